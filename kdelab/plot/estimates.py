@@ -64,7 +64,7 @@ def draw_estimate(
     if band is not None:
         estimate.band([], band)
     shares = np.unique(read_share(masses, "masses"))
-    levels = estimate.level(shares) if sample.d == 2 else None
+    levels = dict(zip(shares, estimate.level(shares), strict=True)) if sample.d == 2 else {}
     h = np.atleast_1d(estimate.h)
     whole = natural_limits(sample, estimate.window, h)
     if limits is None:
@@ -83,10 +83,10 @@ def draw_estimate(
     ax.add_line(curve)
     if limits is not None or sample.domain.periodic:
         ax.set(**dict(zip(("xlim", "ylim"), view, strict=False)))
-    if levels is None:
+    if sample.d == 1:
         _draw_curve(ax, curve, sample, view[0], whole[0], band)
     else:
-        _draw_contours(ax, curve, sample, view, whole, dict(zip(shares, levels, strict=True)))
+        _draw_contours(ax, curve, sample, view, whole, levels)
     _note_hidden_samples(ax, sample, curve, place)
     _add_words(ax)
     return ax
@@ -94,16 +94,15 @@ def draw_estimate(
 
 def _default_view(column: Sample, h: float, whole: Array, window: Window) -> Array:
     """The whole of one axis; or only the body of the data, if the whole would squash it."""
-    values, size, spread = column.sorted().values, column.effective_size, h * window.spread
+    ordered = column.sorted()
+    values, size, spread = ordered.values[:, 0], column.effective_size, h * window.spread
     strays = min(2, (size - 1) // 4)  # in a small sample, this many outweigh the tail's share
     tail = max(_TAIL, strays / max(size - 1, 1))
-    core = np.quantile(
-        column.values[:, 0], [tail, 1 - tail], weights=column.weights, method="inverted_cdf"
-    )
+    core = np.quantile(values, [tail, 1 - tail], weights=ordered.weights, method="inverted_cdf")
 
     # A cluster belongs to the body, however far out, if it rises visibly and is no mere stray.
     probes = values[np.linspace(0, column.n - 1, MAX_RUG_MARKS).astype(int)]
-    heights = density(Kernel(window, np.array([h])), probes, column)
+    heights = density(Kernel(window, np.array([h])), probes[:, None], column)
     three_bumps = 3 * window(0) / (size * h)
     body = np.append(core, probes[heights > max(_VISIBLE * heights.max(), three_bumps)])
 
@@ -143,9 +142,9 @@ def _draw_curve(
     if band:
         _add_key(ax, f"{100 * band:g}% pointwise band", SHADE["alpha"])
 
-    def trace(ends: ArrayLike) -> float:
-        """Fill in the stretch between two ends, and return the greatest height drawn."""
-        x = _nodes(estimate, sample, *np.sort(ends).clip(*whole))
+    def trace(ax: Axes) -> float:
+        """Fill in the stretch that the axes show, and return the greatest height drawn."""
+        x = _nodes(estimate, sample, *np.sort(ax.get_xlim()).clip(*whole))
         y = estimate.pdf(x)
         first, last = x[y >= _VISIBLE * y.max()][[0, -1]]  # so that groups' bands stay apart
         bottom, top = estimate.band(x, band) if band else (0 * y, y)
@@ -157,12 +156,12 @@ def _draw_curve(
     taken = ax.dataLim.frozen()
     rug(ax, estimate.data, color=color)
     ax.dataLim.set(taken)  # the rug's outliers must not stretch the axis
-    view = view if ax.get_autoscalex_on() else np.array(ax.get_xlim())
-    ax.update_datalim([(view[0], 0), (view[1], trace(view) or 1 / estimate.h)])
+    ax.update_datalim([(view[0], 0), (view[1], 0)])
+    ax.autoscale_view(scaley=False)
+    ax.update_datalim([(view[0], trace(ax) or 1 / estimate.h)])
     ax.autoscale_view()
-    trace(ax.get_xlim())
     # Zooming, or another estimate, changes what must be drawn.
-    ax.callbacks.connect("xlim_changed", lambda _: trace(ax.get_xlim()))
+    ax.callbacks.connect("xlim_changed", trace)
 
 
 def _draw_contours(

@@ -9,20 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .. import _checks
 from .._types import Array, Indices
 from .style import COLORS, CYCLE, TRUTH, Style, as_text, rug
 
-Mask = NDArray[np.bool_]
 Choice = Callable[[Array], Indices]  # from log posteriors to the index of the class that wins
+Key = tuple[Patch, Line2D]  # a class in the legend: its region, and its curve or marker
 
 MARKERS = ("o", "^", "s", "D", "v", "P", "X")  # seven against six colours: 42 classes differ
 HATCHES = ("//", "\\\\", "--", "||", "xx", "++", "..")
 MAX_MARKS = 500  # for each class
 LEADS = 1e-12, 1e100  # a contour cannot be traced through a lead of zero or infinity
 NODES = {1: 1001, 2: 151}  # along each axis
+LEGEND: Style = {"ncols": 3, "frameon": False, "handleheight": 1.3, "borderaxespad": 0}
 
 
 def class_marks(j: int) -> Style:
@@ -33,14 +34,6 @@ def class_marks(j: int) -> Style:
     """
     color, marker = COLORS[j % len(COLORS)], MARKERS[j % len(MARKERS)]
     return {"color": color, "marker": marker, "markersize": 4, "mew": 0, "linestyle": "none"}
-
-
-def _fill(ax: Axes, j: int) -> Style:
-    # Mixed, not transparent: in SVG a fill's transparency would fade its hatching too.
-    paper, ink = to_rgba_array([ax.get_facecolor(), COLORS[j % len(COLORS)]])[:, :3]
-    face, lines = (tuple(paper + share * (ink - paper)) for share in (0.07, 0.25))
-    hatch = HATCHES[j % len(HATCHES)]
-    return {"facecolor": face, "edgecolor": lines, "hatch": hatch, "linewidth": 0}
 
 
 def draw_regions(
@@ -58,21 +51,18 @@ def draw_regions(
     if logs.shape[:-1] != nodes.shape[: len(ends)]:
         raise ValueError("limits must hold one pair (low, high) for each dimension of the classes.")
     ax = plt.subplots()[1] if ax is None else ax
-    draw = _draw_on_line if len(ends) == 1 else _draw_in_plane
     keys = []
     for j, density in enumerate(classifier.densities.values()):
+        # The lead over the best rival crosses zero smoothly, so the outline has no staircase.
+        lead = np.abs(logs[..., j] - np.delete(logs, j, axis=-1).max(axis=-1)).clip(*LEADS)
+        lead[choose(logs) != j] *= -1
         samples = np.reshape(getattr(density, "data", []), (-1, len(ends)))
-        keys.append((Patch(**_fill(ax, j)), draw(ax, axes, logs, j, choose(logs) == j, samples)))
-    ax.legend(
-        keys,
-        list(map(as_text, classifier.classes)),
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        ncols=3,
-        frameon=False,
-        handleheight=1.3,
-        borderaxespad=0,
-    )
+        if len(ends) == 1:
+            keys.append(_draw_on_line(ax, j, axes[0], lead, samples, logs))
+        else:
+            keys.append(_draw_in_plane(ax, j, axes, lead, samples))
+    names = [as_text(label) for label in classifier.classes]
+    ax.legend(keys, names, loc="lower center", bbox_to_anchor=(0.5, 1), **LEGEND)
     return ax
 
 
@@ -92,38 +82,34 @@ def _natural_limits(densities: dict[Any, Any]) -> Array:
     return np.array([low - margin, high + margin]).T
 
 
-def _draw_on_line(
-    ax: Axes, axes: list[Array], logs: Array, j: int, inside: Mask, samples: Array
-) -> Line2D:
-    (x,) = axes
-    cuts = np.concatenate([x[:1], (x[:-1] + x[1:]) / 2, x[-1:]])
-    changes = np.diff(inside, prepend=False, append=False)
-    spans = [(start, end - start) for start, end in cuts[changes].reshape(-1, 2)]
-    ax.broken_barh(spans, (-1, 3), **_fill(ax, j))
-    style = CYCLE[j % len(CYCLE)]
-    (curve,) = ax.plot(x, np.exp(logs[:, j]), **style)
-    ticks = rug(ax, samples[:, 0], height=0.025, color=style["color"])
+def _fill_region(ax: Axes, j: int, x: ArrayLike, y: ArrayLike, lead: Array) -> Patch:
+    """Hatch where class j leads, and return a patch like it for the legend."""
+    # Mixed, not transparent: in SVG a fill's transparency would fade its hatching too.
+    paper, ink = to_rgba_array([ax.get_facecolor(), COLORS[j % len(COLORS)]])[:, :3]
+    face, lines = (tuple(paper + share * (ink - paper)) for share in (0.07, 0.25))
+    hatch = HATCHES[j % len(HATCHES)]
+    if lead.max() > 0:
+        region = ax.contourf(x, y, lead, [0, np.inf], colors=[face], hatches=[hatch])
+        region.set(edgecolor=lines, linewidth=0)
+    return Patch(facecolor=face, edgecolor=lines, hatch=hatch, linewidth=0)
+
+
+def _draw_on_line(ax: Axes, j: int, x: Array, lead: Array, samples: Array, logs: Array) -> Key:
+    patch = _fill_region(ax, j, x, [-1, 2], np.array([lead, lead]))  # past both ends of the axis
+    (curve,) = ax.plot(x, np.exp(logs[:, j]), **CYCLE[j % len(CYCLE)])
+    ticks = rug(ax, samples[:, 0], height=0.025, color=curve.get_color())
     ticks.set_ydata(np.add(ticks.get_ydata(), 0.03 * j))  # a row for each class
     floor = -0.02 - 0.036 * logs.shape[1]
     ax.set(xlim=(x[0], x[-1]), ylim=(floor, 1.03), xlabel="$x$", ylabel="posterior probability")
-    return curve
+    return patch, curve
 
 
-def _draw_in_plane(
-    ax: Axes, axes: list[Array], logs: Array, j: int, inside: Mask, samples: Array
-) -> Line2D:
+def _draw_in_plane(ax: Axes, j: int, axes: list[Array], lead: Array, samples: Array) -> Key:
     x, y = axes
-    # The lead over the best rival crosses zero smoothly, so the outline has no staircase.
-    lead = np.abs(logs[..., j] - np.delete(logs, j, axis=-1).max(axis=-1)).clip(*LEADS)
-    lead = np.where(inside, lead, -lead)
-    if inside.any():
-        fill = _fill(ax, j)
-        colors, hatches = [fill.pop("facecolor")], [fill.pop("hatch")]
-        ax.contourf(x, y, lead, [0, np.inf], colors=colors, hatches=hatches).set(**fill)
-    if inside.any() and not inside.all():
+    patch = _fill_region(ax, j, x, y, lead)
+    if lead.min() < 0 < lead.max():
         ax.contour(x, y, lead, [0], colors=TRUTH["color"], linewidths=1)
     shown = np.random.default_rng(0).permutation(len(samples))[:MAX_MARKS]
-    (marks,) = ax.plot(*samples[shown].T, **class_marks(j))
-    marks.set_visible(len(samples) > 0)
+    (marks,) = ax.plot(*samples[shown].T, **class_marks(j), visible=len(samples) > 0)
     ax.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]), xlabel="$x_1$", ylabel="$x_2$")
-    return marks
+    return patch, marks

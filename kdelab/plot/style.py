@@ -52,27 +52,17 @@ def use_style() -> None:
     ...     mpl.rcParams["axes.spines.top"]
     False
     """
-    mpl.rcParams.update(
-        {
-            "figure.figsize": (5.8, 3.2),
-            "figure.constrained_layout.use": True,
-            "font.size": 11,
-            "axes.titlesize": 11,
-            "figure.titlesize": 11,
-            "figure.labelsize": 11,
-            "xtick.labelsize": 10,
-            "ytick.labelsize": 10,
-            "legend.fontsize": 10,
-            "legend.frameon": False,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.prop_cycle": cycler(color=COLORS),
-            "lines.linewidth": 1.8,
-            "lines.markersize": 5,
-            "image.cmap": "Blues",
-            "pdf.fonttype": 42,
-        }
-    )
+    mpl.rc("font", size=11)
+    mpl.rc("figure", figsize=(5.8, 3.2), titlesize=11, labelsize=11)
+    mpl.rc("figure.constrained_layout", use=True)
+    mpl.rc("axes", titlesize=11, prop_cycle=cycler(color=COLORS))
+    mpl.rc("axes.spines", top=False, right=False)
+    mpl.rc("xtick", labelsize=10)
+    mpl.rc("ytick", labelsize=10)
+    mpl.rc("legend", fontsize=10, frameon=False)
+    mpl.rc("lines", linewidth=1.8, markersize=5)
+    mpl.rc("image", cmap="Blues")
+    mpl.rc("pdf", fonttype=42)
 
 
 def as_text(name: object) -> str:
