@@ -1,8 +1,7 @@
-"""The `kdelab` command, which hands out the book's notebooks and its sources."""
+"""Hand out the notebooks and the sources of Density Estimation from First Principles."""
 
 import argparse
 import sys
-from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -26,15 +25,10 @@ def notebook_files() -> dict[str, bytes]:
     return {f"notebooks/{name}": content for name, content in files.items()}
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        prog="kdelab", description="Density Estimation from First Principles."
-    )
-    purpose = "Write the book's notebooks, and its sources, into a folder. Nothing is overwritten."
-    notebooks = parser.add_subparsers(required=True).add_parser(
-        "notebooks", help=purpose, description=purpose
-    )
-    notebooks.add_argument("folder", type=Path, metavar="DIR", help="made if it does not exist")
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="kdelab", description=__doc__)
+    parser.add_argument("command", choices=["notebooks"], help="write them, overwriting nothing")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="made if it does not exist")
     folder = parser.parse_args(arguments).folder
     files, advice = source_files(SOURCES), NEXT_STEPS
     try:

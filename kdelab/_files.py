@@ -9,12 +9,10 @@ SOURCES = PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parent
 
 def source_files(root: Path) -> dict[str, bytes]:
     """Each of the book's files under `root`, less what Python and Jupyter leave behind."""
-    names = [file.relative_to(root) for file in (root / "book").rglob("*") if file.is_file()]
-    kept = [
-        name for name in names if not any(p[0] == "." or p == "__pycache__" for p in name.parts)
-    ]
-    ordered = ["_config.yml", "_toc.yml", *sorted(name.as_posix() for name in kept)]
-    return {name: (root / name).read_bytes() for name in ordered}
+    files = [file for file in (root / "book").rglob("*") if file.is_file()]
+    names = sorted(file.relative_to(root).as_posix() for file in files)
+    kept = [name for name in names if "/." not in name and "/__pycache__/" not in name]
+    return {name: (root / name).read_bytes() for name in ["_config.yml", "_toc.yml", *kept]}
 
 
 def write_new(files: dict[str, bytes], folder: Path) -> list[str]:

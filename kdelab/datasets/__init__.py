@@ -5,8 +5,6 @@ are those of the R packages named below, by way of the Rdatasets collection. The
 people's measurements, and kdelab's licences make no claim on them.
 """
 
-from __future__ import annotations
-
 import csv
 from pathlib import Path
 from typing import Any
