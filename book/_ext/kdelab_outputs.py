@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from kdelab.plot import display
-from kdelab.teaching._markup import text_with_maths
+from kdelab.plot.display import text_with_maths, with_minus_signs
 from kdelab.teaching._replies import COMMAS, NUMBER, POWER, REWRITES, UNREADABLE, WRONG, Verdict
 from kdelab.teaching.sliders import Scene, draw_at
 
@@ -78,8 +78,9 @@ def slider_html(scene: Scene) -> str:
     for positions in itertools.product(*map(range, shape)):
         figure, readout = scene.frame(positions)
         frames.append(store(figure, MAX_NEW_BYTES))
-        readouts.append(readout)
+        readouts.append(with_minus_signs(readout))
     pieces = list(numbers)
+    readout = html.escape(with_minus_signs(scene.readout))
     texts = [slider.texts for slider in scene.sliders]
     controls = "".join(
         f"<label><span>{text_with_maths(slider.label)}</span>"
@@ -92,7 +93,7 @@ def slider_html(scene: Scene) -> str:
         '<div class="kl-explore">'
         + display.image_tag("".join(pieces[i] for i in first), scene.alt, scene.still)
         + f'{controls}<div class="kl-readouts">'
-        + f'<p class="kl-readout" role="status">{html.escape(scene.readout)}</p></div>'
+        + f'<p class="kl-readout" role="status">{readout}</p></div>'
         + json_script({"pieces": pieces, "frames": frames, "readouts": readouts, "texts": texts})
         + "</div>"
     )

@@ -1,4 +1,4 @@
-"""Put a figure, with its alt text, into a notebook or onto a page of the book."""
+"""Put figures, widgets and text into a notebook or onto a page of the book."""
 
 import base64
 import html
@@ -12,7 +12,6 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import quote
 
-import matplotlib as mpl
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
@@ -40,6 +39,23 @@ def publish(bundle: Mapping[str, object], metadata: Mapping[str, object] | None 
     display(bundle, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
 
 
+def widget_view(*rows: object) -> dict[str, object]:
+    """The part of an output that shows these widgets, one above the other."""
+    import ipywidgets
+
+    return {"application/vnd.jupyter.widget-view+json": ipywidgets.VBox(rows).get_view_spec()}
+
+
+def text_with_maths(text: str) -> str:
+    """Escape `text`, and mark what stands between dollar signs for MathJax."""
+    return re.sub(r"\$([^$]+)\$", r'<span class="math">\\(\1\\)</span>', html.escape(text))
+
+
+def with_minus_signs(text: str) -> str:
+    """Set a hyphen as a minus sign where it starts a number, but not in "2-D" or "1-5"."""
+    return re.sub(r"(?<![\w-])-(?=\.?\d)", "−", text)
+
+
 def check_alt(alt: str) -> None:
     if not isinstance(alt, str) or not alt.strip():
         raise ValueError("alt must be a sentence that says what the figure shows.")
@@ -60,7 +76,7 @@ def as_svg_url(figure: Figure) -> str:
     """The figure as a compact data URL, in which equal parts of two figures are equal text."""
     file = io.StringIO()
     # Letters are outlines: a picture cannot load fonts, and real text would not survive below.
-    with mpl.rc_context({"svg.hashsalt": "kdelab", "svg.fonttype": "path"}):
+    with plt.rc_context({"svg.hashsalt": "kdelab", "svg.fonttype": "path"}):
         figure.savefig(file, format="svg", dpi=SCREEN_DPI, metadata={"Date": None})
     svg = file.getvalue()
     svg = re.sub(r"<metadata>.*?</metadata>|<!--.*?-->", "", svg[svg.index("<svg") :], flags=re.S)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from numbers import Integral, Real
 
 from ..plot import display
-from ._markup import text_with_maths, widget_view
 from ._replies import WRONG, Verdict, judge
 
 RIGHT = "✓ Right."
@@ -67,13 +66,13 @@ def live_widget(question: str, verdicts: list[Verdict]) -> dict[str, object]:
     feedback = ipywidgets.HTMLMath()
 
     def check(_: object) -> None:
-        feedback.value = text_with_maths(judge(reply.value, verdicts))
+        feedback.value = display.text_with_maths(judge(reply.value, verdicts))
 
     reply.observe(lambda _: setattr(feedback, "value", ""), "value")
     reply.on_msg(lambda *_: check(reply))  # a text box sends a message when Enter is pressed
     button.on_click(check)
-    prompt = ipywidgets.HTMLMath(f"<b>Check yourself.</b> {text_with_maths(question)}")
-    return widget_view(prompt, ipywidgets.HBox([reply, button]), feedback)
+    prompt = ipywidgets.HTMLMath(f"<b>Check yourself.</b> {display.text_with_maths(question)}")
+    return display.widget_view(prompt, ipywidgets.HBox([reply, button]), feedback)
 
 
 def ask(
@@ -114,9 +113,8 @@ def ask(
     # as 0.03125 from falling on either side as the last bit changes from machine to machine.
     rounded = str(answer) if isinstance(answer, Integral) else f"{float(f'{answer:.10g}'):.4g}"
     key = hashlib.sha256(f"{question} {rounded}".encode()).hexdigest()[:8]
-    bundle: dict[str, object] = {"text/plain": f"Check yourself: {question} [answer key {key}]"}
+    summary = {"text/plain": f"Check yourself: {question} [answer key {key}]"}
     if book := display.book_outputs():
-        bundle |= book.question_formats(question, rounded, verdicts)
+        display.publish(summary | book.question_formats(question, rounded, verdicts))
     else:
-        bundle |= live_widget(question, verdicts)
-    display.publish(bundle)
+        display.publish(summary | live_widget(question, verdicts))

@@ -2,27 +2,36 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
 
 from ..plot import display
-from ._markup import widget_view
 
 ZERO_NOISE = 1e-14  # relative: np.arange(-0.3, 0.4, 0.1) passes through 5.6e-17, which means 0
 
 
-@dataclass
 class Slider:
-    name: str
-    label: str
-    values: list[Any]
-    start: int
-    stills: Sequence[int] = ()  # its positions in the three frames that are printed
+    """One argument's values. `start` and `stills`, the printed frames, are positions among them."""
+
+    def __init__(self, name: str, label: str, given: Iterable[Any], start: Any) -> None:
+        self.name, self.label = name, label
+        is_listed = isinstance(given, Iterable) and not isinstance(given, str)
+        self.values = list(given) if is_listed else []
+        if len(self.values) < 2:
+            raise ValueError(f"{name} must list two or more values for its slider, not {given!r}.")
+        self.start = len(self.values) // 2 if start is None else self.position(start)
+        self.stills: list[int] = []
+
+    def position(self, wanted: Any) -> int:
+        """Where a value is, or the number nearest to it."""
+        if wanted in self.values:
+            return self.values.index(wanted)
+        if all(isinstance(value, Real) for value in [wanted, *self.values]):
+            return min(range(len(self.values)), key=lambda i: abs(self.values[i] - wanted))
+        raise ValueError(f"{self.name} cannot be set to {wanted!r}: choose one of its values.")
 
     @property
     def texts(self) -> list[str]:
@@ -45,22 +54,6 @@ def _format(value: object, digits: int) -> str:
     return f"{number:,}".removesuffix(".0").replace("-", "−")
 
 
-def _position(name: str, values: list[Any], wanted: Any) -> int:
-    if wanted in values:
-        return values.index(wanted)
-    if all(isinstance(value, Real) for value in [wanted, *values]):
-        return min(range(len(values)), key=lambda i: abs(values[i] - wanted))
-    raise ValueError(f"{name} cannot be set to {wanted!r}: choose one of its values.")
-
-
-def _slider(name: str, given: Iterable[Any], label: str, start: Any, stills: Any) -> Slider:
-    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
-    if len(values) < 2:
-        raise ValueError(f"{name} must list two or more values for its slider, not {given!r}.")
-    position = len(values) // 2 if start is None else _position(name, values, start)
-    return Slider(name, label, values, position, [_position(name, values, v) for v in stills])
-
-
 def draw_at(positions: Sequence[int], draw: Callable[..., object], sliders: list[Slider]) -> str:
     result = draw(**{s.name: s.values[i] for s, i in zip(sliders, positions, strict=True)})
     return result if isinstance(result, str) else ""
@@ -71,21 +64,19 @@ class Scene:
 
     def __init__(self, draw: Callable[..., object], sliders: list[Slider], alt: str) -> None:
         self.draw, self.sliders, self.alt = draw, sliders, alt
-        self.start = tuple(slider.start for slider in sliders)
-        self.boxes: list[Bbox] = []
-        self.still, self.readout = self.frame(self.start)
+        self.readout = draw_at([slider.start for slider in sliders], draw, sliders)
+        self.still = display.take_figure()
         self.still.draw_without_rendering()
         self.still.set_layout_engine("none")
-        self.boxes = [ax.get_position(original=True) for ax in self.still.axes]
 
     def frame(self, positions: Sequence[int]) -> tuple[Figure, str]:
         """The figure, and the line of text under it, with the sliders at these positions."""
         readout = draw_at(positions, self.draw, self.sliders)
         figure = display.take_figure()
-        if len(figure.axes) == len(self.boxes) and not figure.subfigs:
+        if len(figure.axes) == len(self.still.axes) and not figure.subfigs:
             figure.set_layout_engine("none")  # which also halves the time that a frame takes
-            for ax, box in zip(figure.axes, self.boxes, strict=True):
-                ax.set_position(box)
+            for ax, first in zip(figure.axes, self.still.axes, strict=True):
+                ax.set_position(first.get_position(original=True))
         return figure, readout
 
 
@@ -109,12 +100,12 @@ def live_widget(scene: Scene) -> dict[str, object]:
 
     def put(figure: Figure, readout: str) -> None:
         image = display.image_tag(as_url(figure), scene.alt, figure)
-        picture.value = f"{image}<div>{html.escape(readout)}</div>"
+        picture.value = f"{image}<div>{html.escape(display.with_minus_signs(readout))}</div>"
 
     put(scene.still, scene.readout)
     for control in controls:
         control.observe(lambda _: put(*scene.frame([c.index for c in controls])), "index")
-    return widget_view(picture, *controls)
+    return display.widget_view(picture, *controls)
 
 
 def explore(
@@ -166,12 +157,12 @@ def explore(
             )
     if any(len(chosen) != 3 for chosen in stills.values()):
         raise ValueError(f"stills needs three values for each slider, not {stills}.")
-    sliders = [
-        _slider(k, v, labels.get(k, k), start.get(k), stills.get(k, ())) for k, v in values.items()
-    ]
+    sliders = [Slider(k, labels.get(k, k), given, start.get(k)) for k, given in values.items()]
+    for slider in sliders:
+        slider.stills = [slider.position(value) for value in stills.get(slider.name, [])]
     if not stills:
-        last = len(sliders[0].values) - 1
-        sliders[0].stills = (0, (last + 1) // 2, last)
+        count = len(sliders[0].values)
+        sliders[0].stills = [0, count // 2, count - 1]
     if not display.in_notebook():
         if readout := draw_at([slider.start for slider in sliders], draw, sliders):
             print(readout)

@@ -137,6 +137,26 @@ def test_print_gets_three_frames_and_nothing_that_spoils_them(book, outputs, sti
     assert len(set(pictures)) == len(set(frames))
 
 
+def test_a_readout_has_minus_signs_on_the_site_and_in_a_notebook(book, outputs, monkeypatch):
+    def draw(slope):
+        return line(slope) and f"{slope} in 2-D, days 1-5, at (-.5, -3)"
+
+    expected = [f"−{size} in 2-D, days 1-5, at (−.5, −3)" for size in (2, 1)]
+    kl.explore(draw, slope=[-2, -1])
+    soup, data = page(outputs[0])
+    assert data["readouts"] == expected
+    assert soup.find(class_="kl-readout").string == expected[1]
+
+    made = []
+    monkeypatch.delenv("KDELAB_BOOK")
+    monkeypatch.setattr(ipywidgets.Widget, "_widget_construction_callback", made.append)
+    kl.explore(draw, slope=[-2, -1])
+    picture, control = next(w for w in made if isinstance(w, ipywidgets.VBox)).children
+    assert expected[1] in picture.value
+    control.index = 0
+    assert expected[0] in picture.value
+
+
 def test_the_axes_hold_still_when_the_tick_labels_grow():
     slider = sliders.Slider("top", "top", [1, 100_000], 0)
     scene = sliders.Scene(lambda top: plt.plot([0, top]), [slider], "A line.")
