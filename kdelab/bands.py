@@ -7,14 +7,13 @@
 3. Keep every p that is within z standard errors of p̃, allowing for the fact that a higher p
    has a larger error. So the band does not collapse where there are no samples.
 
+So each point has a window of its own, ψ(u) = Σⱼ aⱼ φ(u − SHIFTS[j]), cut off at the ends of the
+domain. For M points, the `factors` aⱼ are an array (3, M), and the `ends` an array (2, M).
 Lengths are in units of h, and densities in units of 1/h, until the last step.
 """
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import product
 from numbers import Real
 
@@ -22,79 +21,30 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ._blocks import blocks
-from ._checks import read_points, shaped
+from ._checks import read_points, read_share, shaped
 from ._fast import Kernel, density
 from ._images import LINE, Domain
 from ._sample import Sample
-from ._types import Array, Floats, Indices
+from ._types import Array, Floats
 from .bandwidth._arguments import cut_open
 from .bandwidth._ties import FEW, SHARP, SURE, distinct_starts, untie
 from .windows import gaussian, read_window
 
 SHIFTS = np.array([-1.0, 0.0, 1.0])
-_POINTS_AT_ONCE = 2**17  # enough for the fast sums, and few enough to bound the memory
 _FAR = 12.0  # bandwidths; a Gaussian does not feel a boundary or a neighbour beyond this
 _FINEST = 0.7  # steps of rounding: at this h, the comb of ties ripples p̃ by under 0.1%
 _FEWEST = 10  # samples: with fewer, the band is so wide that ties do not matter
 _WIDEST = 1 / 5  # of a period or an interval, so that the three bumps stay distinct
 
 
-@dataclass(frozen=True, eq=False)
-class _DebiasedWindows:
-    """At each point, the window ψ(u) = Σⱼ aⱼ φ(u − SHIFTS[j]), cut off outside [low, high]."""
-
-    factors: Array  # (3, M)
-    low: Array
-    high: Array
-
-    @classmethod
-    def at(cls, x: Array, h: float, domain: Domain) -> _DebiasedWindows:
-        """Choose the aⱼ so that ∫ψ = 1 and ∫uψ = ∫u²ψ = 0: ψ then reproduces any parabola."""
-        line = LINE if domain.periodic else domain  # a circle has no ends
-        with np.errstate(over="ignore"):
-            low, high = (((end - x) / h).clip(-_FAR, _FAR) for end in (line.low, line.high))
-        moments = np.empty((len(low), 3, 3))
-        for j, shift in enumerate(SHIFTS):
-            left, right = gaussian(low - shift), gaussian(high - shift)
-            area = gaussian.cdf(high - shift) - gaussian.cdf(low - shift)
-            first = shift * area + left - right
-            second = shift * first + area + low * left - high * right
-            moments[:, :, j] = np.column_stack([area, first, second])
-        return cls(np.linalg.solve(moments, np.eye(3)[0]).T, low, high)
-
-    def __getitem__(self, points: slice | Indices) -> _DebiasedWindows:
-        return _DebiasedWindows(self.factors[:, points], self.low[points], self.high[points])
-
-    @cached_property
-    def roughness(self) -> Array:
-        """R(ψ) = ∫ψ²."""
-        return self.overlap(self)
-
-    def overlap(self, other: _DebiasedWindows, gap: ArrayLike = 0.0) -> Array:
-        """∫ψ(u) χ(u − gap) du, where χ is the other's window."""
-        total = np.zeros(len(self.low))
-        for j, k in product(range(3), repeat=2):
-            height, centre = _product(SHIFTS[j], SHIFTS[k] + gap)
-            low, high = (math.sqrt(2) * (end - centre) for end in (self.low, self.high))
-            area = gaussian.cdf(high) - gaussian.cdf(low)
-            total += self.factors[j] * other.factors[k] * height * area
-        return total
-
-
-def _product(first: float, second: ArrayLike) -> tuple[Array, Array]:
-    """φ(u − first) φ(u − second) is a normal density of variance ½: its factor and its centre."""
-    return gaussian.convolved(np.subtract(first, second)), np.add(first, second) / 2
-
-
+@np.errstate(over="ignore")  # a distance may be infinitely many bandwidths
 def confidence_band(
     kernel: Kernel, sample: Sample, exact: bool, x: ArrayLike, level: float, simultaneous: bool
 ) -> tuple[Floats, Floats]:
     """The lower and upper edge at x, for the one-dimensional estimate of this sample."""
-    if isinstance(level, bool) or not isinstance(level, Real) or not 0 < float(level) < 1:
-        raise ValueError(
-            f"A confidence level must be a number between 0 and 1, such as 0.95; not {level!r}."
-        )
+    if not isinstance(level, Real):
+        raise ValueError(f"level must be one number between 0 and 1, such as 0.95; not {level!r}.")
+    risk = 1 - float(read_share(level, "level"))
     window, domain = read_window(kernel.window, symmetric=True), sample.domain
     # The band is about p, so any window will do: take the Gaussian that is equally noisy.
     h = min(kernel.h[0] * gaussian.roughness / window.roughness, _WIDEST * domain.length)
@@ -104,12 +54,14 @@ def confidence_band(
     edges = np.zeros((2, len(inside)))
     if inside.any():
         nodes, where = np.unique(points[:, 0], return_inverse=True)
-        windows = _DebiasedWindows.at(nodes, h, domain)
-        parts = blocks(len(nodes), budget=_POINTS_AT_ONCE)
-        found = [_debiased(sample, nodes[part], h, windows[part], exact) for part in parts]
-        centre, variance, weight = np.hstack(found)
-        z = _critical_value(float(level), _turns(windows, nodes, h, domain) if simultaneous else 0)
-        lower, upper = _interval(centre, copies * variance, copies * weight, windows.roughness, z)
+        line = LINE if domain.periodic else domain  # a circle has no ends
+        ends = (np.subtract.outer([line.low, line.high], nodes) / h).clip(-_FAR, _FAR)
+        factors = _factors(ends)
+        roughness = _overlap(factors, factors, ends)  # R(ψ) = ∫ψ²
+        centre, variance, weight = _debiased(sample, nodes, h, factors, exact)
+        turns = _turns(factors / np.sqrt(roughness), ends, nodes, h, domain) if simultaneous else 0
+        z = _critical_value(risk, turns)
+        lower, upper = _interval(centre, copies * variance, copies * weight, roughness, z)
         edges[:, inside] = lower[where] / h, upper[where] / h
     return shaped(edges[0], shape), shaped(edges[1], shape)
 
@@ -141,10 +93,37 @@ def _design_effect(sample: Sample, h: float) -> float:
     return max(sample.effective_size / rest.effective_size, 1) if rest.n < sample.n else 1.0
 
 
+def _factors(ends: Array) -> Array:
+    """The aⱼ for which ∫ψ = 1 and ∫uψ = ∫u²ψ = 0: ψ then reproduces any parabola."""
+    low, high = ends[..., None]
+    left, right = gaussian(low - SHIFTS), gaussian(high - SHIFTS)
+    # The three moments of each of the three bumps, between the ends.
+    area = gaussian.cdf(high - SHIFTS) - gaussian.cdf(low - SHIFTS)
+    first = SHIFTS * area + left - right
+    second = SHIFTS * first + area + low * left - high * right
+    return np.asarray(np.linalg.solve(np.stack([area, first, second], axis=1), [1, 0, 0]).T)
+
+
+def _overlap(a: Array, b: Array, ends: Array, gap: Array | float = 0.0) -> Array:
+    """∫ψ(u) χ(u − gap) du between the ends, where ψ has the factors a and χ has b.
+
+    φ(u − s) φ(u − t) is (φ∗φ)(s − t) times a normal density of variance ½, centred at (s + t)/2.
+    """
+    total = np.zeros(ends.shape[1])
+    for j, k in product(range(3), repeat=2):
+        s, t = SHIFTS[j], SHIFTS[k] + gap
+        to_low, to_high = gaussian.cdf(math.sqrt(2) * (ends - (s + t) / 2))
+        total += a[j] * b[k] * gaussian.convolved(s - t) * (to_high - to_low)
+    return total
+
+
 def _debiased(
-    sample: Sample, x: Array, h: float, windows: _DebiasedWindows, exact: bool
+    sample: Sample, x: Array, h: float, a: Array, exact: bool
 ) -> tuple[Array, Array, Array]:
-    """p̃ = Σwᵢψᵢ, its variance Σwᵢ²(ψᵢ − p̃)², and the weight that one more sample would have."""
+    """p̃ = Σwᵢψᵢ, its variance Σwᵢ²(ψᵢ − p̃)², and the weight that one more sample would have.
+
+    `a` holds the factors of ψ at each x.
+    """
 
     def bumps(sample: Sample, shifts: Array, width: float = 1.0) -> Array:
         nodes = np.add.outer(h * shifts, x)
@@ -152,7 +131,7 @@ def _debiased(
         heights = density(kernel, sample.domain.fold(nodes.reshape(-1, 1)), sample, exact)
         return h * heights.reshape(nodes.shape)
 
-    a, size = windows.factors, sample.effective_size
+    size = sample.effective_size
     if sample.domain.walls:  # the factors allow for the bounds, so nothing is reflected
         sample = replace(sample, domain=LINE)
     squared = sample
@@ -160,11 +139,11 @@ def _debiased(
         squared = replace(sample, weights=(size * sample.weights**2).clip(np.finfo(float).tiny))
     plain = bumps(sample, SHIFTS)
     heavy = plain if squared is sample else bumps(squared, SHIFTS)
-    narrow = bumps(squared, np.linspace(-1, 1, 5), math.sqrt(0.5))  # at the products' centres
-    square = sum(
-        a[j] * a[k] * _product(SHIFTS[j], SHIFTS[k])[0] * narrow[j + k]
-        for j, k in product(range(3), repeat=2)
-    )
+    # ψ² is a sum of products of two bumps, which are narrower bumps midway: see `_overlap`.
+    narrow = bumps(squared, np.linspace(-1, 1, 5), math.sqrt(0.5))
+    square = np.zeros(len(x))
+    for j, k in product(range(3), repeat=2):
+        square += a[j] * a[k] * gaussian.convolved(SHIFTS[j] - SHIFTS[k]) * narrow[j + k]
     centre = (a * plain).sum(axis=0)
     variance = (square - 2 * centre * (a * heavy).sum(axis=0) + centre**2) / size
     imagined = gaussian(0) / size  # one typical sample at x, which decides where there is no other
@@ -188,19 +167,19 @@ def _interval(
     return np.maximum(centre - z * np.sqrt(variance), 0), upper
 
 
-def _turns(windows: _DebiasedWindows, x: Array, h: float, domain: Domain) -> Array:
-    """The angle between the errors at neighbouring points: its cosine is their correlation."""
+def _turns(factors: Array, ends: Array, x: Array, h: float, domain: Domain) -> Array:
+    """The angle between the errors at neighbouring points: its cosine is their correlation.
+
+    The factors are scaled to make ∫ψ² = 1, so that the overlap of two windows is that correlation.
+    """
     # Close the chain into a ring, and open it at its widest gap: on a line, the way back round.
-    with np.errstate(over="ignore"):
-        gaps = np.diff(x, append=x[0] + domain.length if domain.periodic else math.inf) / h
-    following = windows[np.roll(np.arange(len(x)), -1)]
-    overlaps = windows.overlap(following, gaps.clip(max=_FAR))
-    correlations = overlaps / np.sqrt(windows.roughness * following.roughness)
-    return np.delete(np.arccos(correlations.clip(-1, 1)), len(gaps) - 1 - gaps[::-1].argmax())
+    gaps = np.diff(x, append=x[0] + domain.length if domain.periodic else math.inf) / h
+    correlations = _overlap(factors, np.roll(factors, -1, axis=1), ends, gaps.clip(max=_FAR))
+    return np.delete(np.arccos(correlations.clip(-1, 1)), gaps.argmax())
 
 
-def _critical_value(level: float, turns: Array | float) -> float:
-    """The z that a chain of standard normal errors stays within, with at least this probability.
+def _critical_value(risk: float, turns: Array | float) -> float:
+    """The z that a chain of standard normal errors stays within, but for at most this risk.
 
     To fail, it must start outside ±z or step outside. A step that turns by the angle θ does so
     with probability at most θ exp(−z²/2)/π, and never more than that of being outside.
@@ -209,6 +188,6 @@ def _critical_value(level: float, turns: Array | float) -> float:
     def excess(z: float) -> float:
         outside = 2 * gaussian.cdf(-z)
         steps = np.minimum(turns * math.exp(-(z**2) / 2) / math.pi, outside)
-        return float(outside + steps.sum() - (1 - level))
+        return float(outside + steps.sum() - risk)
 
     return float(scipy.optimize.brentq(excess, 0, 40))
