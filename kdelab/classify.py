@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import special, stats
 
-from . import _checks
-from ._arrays import as_numbers
+from ._checks import as_numbers, read_points, read_sample, read_widths
 from ._estimate import Estimate
 from ._labels import Layout, align_rows
 from ._types import Array, Indices
@@ -40,7 +37,7 @@ def log_posteriors(log_densities: Array, priors: Array) -> Array:
     log_densities = log_densities - log_densities.max(axis=-1, keepdims=True)
     with np.errstate(divide="ignore"):
         numerators = np.log(priors) + log_densities
-    return np.asarray(special.log_softmax(numerators, axis=-1))  # subtracts the log of their sum
+    return np.asarray(scipy.special.log_softmax(numerators, axis=-1))  # divides by their sum
 
 
 def choose(log_posteriors: Array) -> Indices:
@@ -86,6 +83,7 @@ class BayesClassifier:
 
     Examples
     --------
+    >>> from scipy import stats
     >>> classifier = BayesClassifier({"low": stats.norm(0, 1), "high": stats.norm(2, 1)}, [3, 1])
     >>> classifier.predict([1, 100]).tolist()
     ['low', 'high']
@@ -125,18 +123,20 @@ class BayesClassifier:
         >>> BayesClassifier.from_samples(sizes, list("aaabbb")).predict([[1.4, 500], [2, 900]])
         array(['a', 'b'], dtype='<U1')
         """
-        sample = _checks.read_sample(X)
+        sample = read_sample(X)
         labels, classes = _read_labels(align_rows(y, X, "y"), sample.n)
         sizes = np.bincount(classes)
         shares = _read_priors(sizes if priors is None else priors, labels)
         if isinstance(h, str) and h == "auto":
             h = shared_widths(sample, classes, None if priors is None else shares / sizes)
         elif not isinstance(h, str):
-            h = _checks.read_widths(h, sample.layout)
+            h = read_widths(h, sample.layout)
         densities = {}
         for j, label in enumerate(labels):
-            with _in_class(label):
+            try:
                 densities[label] = Parzen(sample.values[classes == j], h)
+            except ValueError as error:
+                raise ValueError(f"In class {label!r}: {error}") from error
         classifier = cls(densities, shares)
         classifier._layout = sample.layout
         return classifier
@@ -155,7 +155,7 @@ class BayesClassifier:
 
     def predict_log_proba(self, x: ArrayLike) -> Array:
         """log P(ωⱼ | x), accurate even where the posterior itself underflows."""
-        points, shape = _checks.read_points(x, self._layout or self._dimension_at(x))
+        points, shape = read_points(x, self._layout or self._dimension_at(x))
         if np.isinf(points).any():
             raise ValueError("x has infinite values, which belong to no class. Remove them.")
         return self._log_posteriors(points).reshape(*shape, len(self.classes))
@@ -170,12 +170,14 @@ class BayesClassifier:
 
     def _log_posteriors(self, points: Array, left_out_of: int | None = None) -> Array:
         """Bayes' theorem, once the densities that are zero or infinite have been dealt with."""
-        items = enumerate(self.densities.items())
-        logs = np.stack([_evaluate(*item, points, j == left_out_of) for j, item in items], axis=-1)
-        densities, masses = np.where(self.priors > 0, logs, -np.inf)
-        likelihoods = np.where((densities == np.inf).any(axis=1, keepdims=True), masses, densities)
-        likelihoods[(likelihoods == -np.inf).all(axis=1)] = 0
-        return log_posteriors(likelihoods, self.priors)
+        answers = []
+        for j, (label, density) in enumerate(self.densities.items()):
+            answers.append(_evaluate(label, density, points, leave_out=j == left_out_of))
+        logs, masses = np.where(self.priors > 0, np.stack(answers, axis=-1), -np.inf)
+        # Where some density is infinite, compare masses. Where all are zero, the priors decide.
+        logs = np.where((logs == np.inf).any(axis=1, keepdims=True), masses, logs)
+        logs[(logs == -np.inf).all(axis=1)] = 0
+        return log_posteriors(logs, self.priors)
 
     def loo_predict(self) -> dict[Label, NDArray[Label]]:
         """For each class, the labels that its samples get when each is left out in turn.
@@ -187,10 +189,16 @@ class BayesClassifier:
         >>> BayesClassifier({"a": KNN([0, 1, 5], 1), "b": KNN([6, 8, 9], 1)}).loo_predict()["a"]
         array(['a', 'a', 'b'], dtype='<U1')
         """
-        return {
-            label: self.classes[chosen]
-            for label, chosen in zip(self.densities, self._loo_choices(), strict=True)
-        }
+        predictions = {}
+        for j, (label, density) in enumerate(self.densities.items()):
+            if not (hasattr(density, "loo_logpdf") and hasattr(density, "data")):
+                raise TypeError(
+                    f"The density of class {label!r} has no samples to leave out: it needs data "
+                    "and loo_logpdf, as Parzen and KNN have. Use predict on held-out data instead."
+                )
+            rows = np.reshape(density.data, (len(density.data), -1))
+            predictions[label] = self.classes[choose(self._log_posteriors(rows, left_out_of=j))]
+        return predictions
 
     def loo_error(self) -> float:
         """The leave-one-out error rate, Σⱼ P(ωⱼ) eⱼ.
@@ -206,22 +214,12 @@ class BayesClassifier:
         >>> BayesClassifier({"a": KNN([0, 1, 5], 1), "b": KNN([8, 9], 1)}).loo_error()  # ½ · ⅓
         0.1666...
         """
-        pairs = zip(self._loo_choices(), self.densities.values(), strict=True)
-        shares = [
-            np.average(chosen != j, weights=getattr(density, "weights", None))
-            for j, (chosen, density) in enumerate(pairs)
-        ]
-        return float(self.priors @ shares)
-
-    def _loo_choices(self) -> list[Indices]:
-        for label, density in self.densities.items():
-            if not (hasattr(density, "loo_logpdf") and hasattr(density, "data")):
-                raise TypeError(
-                    f"The density of class {label!r} has no samples to leave out: it needs data "
-                    "and loo_logpdf, as Parzen and KNN have. Use predict on held-out data instead."
-                )
-        tables = [np.reshape(each.data, (len(each.data), -1)) for each in self.densities.values()]
-        return [choose(self._log_posteriors(rows, left_out_of=j)) for j, rows in enumerate(tables)]
+        error = 0.0
+        for j, (label, predicted) in enumerate(self.loo_predict().items()):
+            wrong = predicted != self.classes[[j]]  # an array, since a label may be a tuple
+            weights = getattr(self.densities[label], "weights", None)
+            error += self.priors[j] * np.average(wrong, weights=weights)
+        return float(error)
 
     def plot(self, ax: Axes | None = None, limits: ArrayLike | None = None) -> Axes:
         """Draw the decision regions and the samples, and in one dimension the posteriors too.
@@ -234,25 +232,18 @@ class BayesClassifier:
         return draw_regions(self, choose, ax, limits, self._layout.d if self._layout else None)
 
 
-@contextmanager
-def _in_class(label: Label) -> Iterator[None]:
-    """Say which class a refusal is about."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"In class {label!r}: {error}") from error
-
-
 def _evaluate(label: Label, density: Density, points: Array, leave_out: bool) -> Array:
     """Two rows: the log density at each point and, where that is +∞, the point's log mass."""
     x = points[:, 0] if points.shape[1] == 1 else points
     if leave_out:
-        with _in_class(label):
+        try:
             logs = density.loo_logpdf()
-    elif not len(x):
+        except ValueError as error:
+            raise ValueError(f"In class {label!r}: {error}") from error
+    elif not len(x):  # which not every density accepts
         logs = []
     elif hasattr(density, "logpdf"):
-        logs = density.logpdf(x.T if isinstance(density, stats.gaussian_kde) else x)
+        logs = density.logpdf(x.T if isinstance(density, scipy.stats.gaussian_kde) else x)
     else:  # all of a discrete distribution is point masses
         logs = density.logpmf(x)
         logs = np.where(logs > -np.inf, np.inf, logs)
@@ -267,7 +258,7 @@ def _evaluate(label: Label, density: Density, points: Array, leave_out: bool) ->
     infinite, masses = logs == np.inf, np.full(len(x), -np.inf)
     if infinite.any() and hasattr(density, "logpmf"):
         masses[infinite] = density.logpmf(x[infinite])
-        if leave_out:
+        if leave_out:  # one copy fewer, among N − 1 samples
             masses[infinite] = np.log((np.exp(masses[infinite]) * len(x) - 1) / (len(x) - 1))
     masses[infinite] = np.maximum(masses[infinite], _POLE)
     return np.array([logs, masses])
@@ -295,10 +286,10 @@ def _read_labels(y: ArrayLike, n: int) -> tuple[list[Label], Indices]:
         raise ValueError(f"y must have one label for each of the {n} rows, not {given.shape}.")
     rows = given.ravel().tolist()
     try:
-        labels = sorted(set(rows))
+        labels = sorted(set(rows))  # several times quicker than np.unique on text
     except TypeError as error:
         raise TypeError("y must hold labels of one type, with none missing.") from error
-    if np.ma.is_masked(y) or any(label != label for label in labels):
+    if np.ma.is_masked(y) or any(label != label for label in labels):  # only NaN is not itself
         raise ValueError("y has missing labels (NaN or masked). Remove those rows.")
     if len(labels) < 2 or len(labels) > max(n // 2, FEW_CLASSES):
         raise ValueError(
@@ -318,18 +309,16 @@ def _as_labels(labels: list[Label]) -> NDArray[Label]:
 
 def _read_priors(priors: Any, labels: list[Label]) -> Array:
     if hasattr(priors, "keys"):  # a dict, or a pandas Series such as value_counts gives
-        by_label = dict(priors)
-        if set(by_label) != set(labels):
-            raise ValueError(
-                f"The labels of priors, {list(by_label)}, must be the classes, {labels}."
-            )
-        priors = [by_label[label] for label in labels]
+        named = dict(priors)
+        if set(named) != set(labels):
+            raise ValueError(f"The labels of priors, {list(named)}, must be the classes, {labels}.")
+        priors = [named[label] for label in labels]
     values = np.ones(len(labels)) if priors is None else as_numbers(priors, "priors")
     if values.shape != (len(labels),):
         raise ValueError(
             f"priors must hold one number for each of the {len(labels)} classes, not {priors!s}."
         )
-    if not (values.min() >= 0 and 0 < values.max() < math.inf):
+    if not (values.min() >= 0 and 0 < values.max() < np.inf):
         raise ValueError(f"priors must be finite, not negative and not all zero, not {priors!s}.")
     values /= values.max()  # first, so that the sum cannot overflow
     return np.asarray(values / values.sum())
@@ -337,15 +326,17 @@ def _read_priors(priors: Any, labels: list[Label]) -> Array:
 
 def _declared_layout(densities: dict[Label, Density]) -> Layout | None:
     """How to read points. Our densities call their dimension `d`, and SciPy's call it `dim`."""
-    found = {
-        label: int(d)
-        for label, density in densities.items()
-        if isinstance(d := getattr(density, "d", getattr(density, "dim", None)), int | np.integer)
-    }
+    found = {}
+    for label, density in densities.items():
+        d = getattr(density, "d", getattr(density, "dim", None))
+        if isinstance(d, int | np.integer):
+            found[label] = int(d)
     if len(set(found.values())) > 1:
         raise ValueError(f"The classes differ in dimension: {found}. Use the same columns for all.")
     layouts = [each._sample.layout for each in densities.values() if isinstance(each, Estimate)]
+    layouts += [Layout(d) for d in found.values()]
     named = [layout for layout in layouts if layout.names and layout.is_table]
-    if len(names := {layout.names for layout in named}) > 1:
+    names = {layout.names for layout in named}
+    if len(names) > 1:
         raise ValueError(f"The classes differ in their columns, or their order: {list(names)}.")
-    return next(iter(named or layouts or map(Layout, found.values())), None)
+    return next(iter(named or layouts), None)  # the first that has names, or else the first

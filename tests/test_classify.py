@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -28,6 +30,12 @@ def fit(estimator, samples, *options, priors=None):
 
 def pooled(samples):
     return np.vstack(samples), np.repeat(range(len(samples)), [len(x) for x in samples])
+
+
+def test_importing_the_classifier_leaves_scipy_stats_unloaded():
+    code = "import sys, kdelab.classify; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "scipy.stats" not in loaded
 
 
 def test_two_normals_give_the_logistic_posterior():
@@ -213,6 +221,9 @@ def test_labels_come_back_as_given(labels):
     classifier = kl.BayesClassifier(dict(zip(labels, NORMALS.values(), strict=True)))
     assert repr(classifier.predict([0, 2]).tolist()) == repr(list(labels))
     assert classifier.predict(2) == labels[1]
+    neighbours = kl.KNN([0, 1, 5], 1), kl.KNN([8, 9], 1)  # only the sample at 5 goes wrong
+    classifier = kl.BayesClassifier(dict(zip(labels, neighbours, strict=True)))
+    assert classifier.loo_error() == pytest.approx(1 / 2 * 1 / 3)
 
 
 @pytest.mark.parametrize(
