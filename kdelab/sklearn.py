@@ -3,8 +3,6 @@
 ``import kdelab`` does not load this module, which needs the extra ``kdelab[sklearn]``.
 """
 
-from __future__ import annotations
-
 from typing import Literal, Self
 
 import numpy as np
@@ -53,8 +51,8 @@ class ParzenDensity(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
     def score_samples(self, X: ArrayLike) -> Array:
         """log p̂ at each row."""
-        rows = _rows(self, X)
-        return np.asarray(self.estimate_.logpdf(rows))
+        check_is_fitted(self)
+        return np.asarray(self.estimate_.logpdf(validate_data(self, X, reset=False)))
 
     def score(self, X: ArrayLike, y: object = None) -> float:
         """The log-likelihood of the rows, Σ log p̂."""
@@ -90,8 +88,8 @@ class ParzenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
         """The logarithms of the posteriors, with a column for each of ``classes_``."""
-        rows = _rows(self, X)
-        return self.classifier_.predict_log_proba(rows)
+        check_is_fitted(self)
+        return self.classifier_.predict_log_proba(validate_data(self, X, reset=False))
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """The posteriors, with a column for each of ``classes_``."""
@@ -101,9 +99,3 @@ class ParzenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The class with the largest posterior, for each row."""
         chosen = choose(self.predict_log_proba(X))
         return self.classes_[chosen]
-
-
-def _rows(model: BaseEstimator, X: ArrayLike) -> Array:
-    """X, checked as scikit-learn expects, for a model that must have been fitted."""
-    check_is_fitted(model)
-    return np.asarray(validate_data(model, X, reset=False))

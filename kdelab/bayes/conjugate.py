@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from .._checks import as_numbers, read_observations, read_positive
 from .._types import Array, Distribution, NanPolicy
+
+_SINGULAR = 1e-14  # an eigenvalue of a correlation matrix that is zero but for rounding
 
 
 class Proportion:
@@ -127,7 +128,7 @@ class NormalMean:
 
 def _normal(mean: Array, covariance: Array) -> Distribution:
     if len(mean) == 1:
-        return scipy.stats.norm(mean.item(), math.sqrt(covariance.item()))
+        return scipy.stats.norm(mean.item(), np.sqrt(covariance.item()))
     # Given a plain matrix, SciPy would call it singular when the columns' units differ widely.
     factor = scipy.stats.Covariance.from_cholesky(np.linalg.cholesky(covariance))
     return scipy.stats.multivariate_normal(mean.copy(), factor)
@@ -142,9 +143,8 @@ def _read_covariance(spread: Array, d: int, name: str) -> Array:
     matrix = spread if spread.ndim == 2 else np.diag(np.full(d, spread))
     sds = np.sqrt(read_positive(np.diag(matrix), name))
     correlations = matrix / np.outer(sds, sds)
-    if not (
-        np.allclose(correlations, correlations.T) and np.linalg.eigvalsh(correlations)[0] > 1e-14
-    ):
+    is_symmetric = np.allclose(correlations, correlations.T)
+    if not (is_symmetric and np.linalg.eigvalsh(correlations)[0] > _SINGULAR):
         raise ValueError(
             f"{name} must be a covariance matrix: finite, symmetric and positive definite, with no "
             "column that is a combination of the others."
