@@ -60,9 +60,7 @@ class Shear:
         if correlation is not None:
             root = np.linalg.cholesky(correlation)
             self._regressions = root / np.diag(root)
-            # Measured from the middle of the data, so that a large offset costs no digits.
-            self._origin = np.median(sample.values[:: sample.n // 1000 + 1], axis=0)
-            self._unit = h
+            self._origin, self._unit = sample.middle, h
             self.sample = Sample(self.forward(sample.values), sample.weights)
             self.widths = h * np.diag(root)
             self.chords = h / np.sqrt(np.diag(np.linalg.inv(correlation)))

@@ -3,10 +3,9 @@
 from collections.abc import Hashable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ._sample import Sample
-from ._types import Array
+from ._types import Array, Mask
 
 
 class Estimate:
@@ -20,7 +19,7 @@ class Estimate:
         return self._sample.values[:, 0] if self.d == 1 else self._sample.values
 
     @property
-    def kept(self) -> NDArray[np.bool_]:
+    def kept(self) -> Mask:
         """For each row that was given, whether it is in `data`: not missing, nor of weight 0."""
         kept = self._sample.kept
         return np.ones(self.n, dtype=bool) if kept is None else kept.copy()

@@ -10,9 +10,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._types import Array
+from ._types import Array, Mask
 
 MOST_FOLDS = 1000  # each costs one more sum
 
@@ -62,7 +61,7 @@ class Domain:
         mirror = self.walls[0]
         return np.concatenate([copies, np.add.outer(shifts, mirror - (x - mirror))])
 
-    def admit(self, x: Array) -> tuple[NDArray[np.bool_], Array]:
+    def admit(self, x: Array) -> tuple[Mask, Array]:
         """Which rows of x lie in the domain, and those rows. A circle takes any finite one."""
         inside = np.asarray(np.isfinite(x).all(axis=1))
         if not self.periodic and (self.low > -math.inf or self.high < math.inf):

@@ -11,8 +11,9 @@ import scipy
 from scipy.optimize.elementwise import find_root
 
 from ._fast import Kernel, mean_shift
+from ._groups import cell_means, cells
 from ._sample import Sample
-from ._types import Array, Indices
+from ._types import Array
 
 # Lengths are in bandwidths.
 _NODES = 8  # to a bandwidth, on the line
@@ -27,7 +28,7 @@ _CLIMBING_TERMS = 4e8  # starts × samples: about a second for each step
 _FEWEST_STARTS = 500
 _NEIGHBOURS = 16  # enough to link up the points on a flat top
 _SHALLOW = 0.9  # of a top: a deeper dip is no mere bend in a ridge
-_FARTHEST = 1e18  # cells are numbered by 64-bit integers
+_FARTHEST = 1e150  # the square of this does not overflow
 
 
 @np.errstate(over="ignore")
@@ -35,10 +36,9 @@ def modes(kernel: Kernel, sample: Sample) -> Array:
     """The modes as rows (m, d), in no particular order."""
     if sample.d == 1:
         return _on_line(kernel, sample)[:, None]
-    origin = np.median(sample.values, axis=0)
-    scaled = np.clip((sample.values - origin) / kernel.h, -_FARTHEST, _FARTHEST)
+    scaled = np.clip((sample.values - sample.middle) / kernel.h, -_FARTHEST, _FARTHEST)
     found = _in_space(Kernel(kernel.window, np.ones(sample.d)), Sample(scaled, sample.weights))
-    return np.asarray(origin + kernel.h * found)
+    return np.asarray(sample.middle + kernel.h * found)
 
 
 def _on_line(kernel: Kernel, sample: Sample) -> Array:
@@ -52,9 +52,9 @@ def _on_line(kernel: Kernel, sample: Sample) -> Array:
         return mean_shift(kernel, x.reshape(-1, 1), unfolded)[1].reshape(x.shape)
 
     # A bump is concave only within h of its sample, so every mode is that near to one.
-    middle = np.median(sample.values)
-    cells = np.unique(np.floor((unfolded.values - middle) / h))
-    u = np.unique(cells[:, None] + np.arange(-_NODES - 1, 2 * _NODES + 2) / _NODES)
+    middle = sample.middle[0]
+    occupied = np.unique(np.floor((unfolded.values - middle) / h))
+    u = np.unique(occupied[:, None] + np.arange(-_NODES - 1, 2 * _NODES + 2) / _NODES)
     u = np.unique(u.clip((domain.low - middle) / h, (domain.high - middle) / h))
     slopes = slope(u, middle)
     turns = _turning_points(u, slopes)  # the slope may cross zero and return between two nodes
@@ -83,25 +83,11 @@ def _turning_points(u: Array, slopes: Array) -> Array:
 def _in_space(kernel: Kernel, sample: Sample) -> Array:
     """Climb from every occupied cell on a coarse copy of the sample, then on the sample itself."""
     rng = np.random.default_rng(0)
-    coarse, starts = _cell_means(sample, _COARSE_CELL), _cell_means(sample, 1)
+    coarse, starts = cell_means(sample, _COARSE_CELL), cell_means(sample, 1)
     count = min(max(int(_CLIMBING_TERMS / coarse.n), _FEWEST_STARTS), starts.n)
     x = starts.values[rng.choice(starts.n, count, replace=False, p=starts.masses)]
     x = _climb(kernel, x + rng.normal(0, _NUDGE, x.shape), coarse, _ROUGHLY_SETTLED)
     return _one_for_each_top(kernel, _climb(kernel, x, sample, _SETTLED), sample)
-
-
-def _cells(x: Array, side: float) -> tuple[Indices, Indices]:
-    """One row from each occupied cell, and the number of each row's cell."""
-    mixers = np.random.default_rng(0).integers(2**62, size=x.shape[1]) * 2 + 1
-    hashes = np.floor(x / side).astype(np.int64) @ mixers  # sorts far faster than rows do
-    return np.unique(hashes, return_index=True, return_inverse=True)[1:]
-
-
-def _cell_means(sample: Sample, side: float) -> Sample:
-    cells = _cells(sample.values, side)[1]
-    masses = np.bincount(cells, sample.masses).astype(float)
-    totals = [np.bincount(cells, sample.masses * column) for column in sample.values.T]
-    return Sample(np.column_stack(totals) / masses[:, None], masses)
 
 
 def _climb(kernel: Kernel, x: Array, sample: Sample, tolerance: float) -> Array:
@@ -111,7 +97,7 @@ def _climb(kernel: Kernel, x: Array, sample: Sample, tolerance: float) -> Array:
         sizes = np.linalg.norm(steps, axis=1)
         moving = (np.abs(steps) > tolerance + np.spacing(np.abs(x))).any(axis=1)
         arrived.append(x[~moving])
-        go = np.flatnonzero(moving)[_cells(x[moving], _SAME_PATH)[0]]
+        go = np.flatnonzero(moving)[cells(x[moving], _SAME_PATH)[0]]
         leaps = steps[go] * np.minimum(stretch[go], _LONGEST_LEAP / sizes[go]).clip(min=1)[:, None]
         x, before = x[go] + leaps, steps[go]
         if not len(x):
@@ -122,7 +108,7 @@ def _climb(kernel: Kernel, x: Array, sample: Sample, tolerance: float) -> Array:
             np.vecdot(leaps, leaps), bends, np.full(len(x), np.inf), where=bends > 0
         )
     x = np.concatenate([*arrived, x])
-    return x[_cells(x, _SAME_PATH)[0]]
+    return x[cells(x, _SAME_PATH)[0]]
 
 
 def _one_for_each_top(kernel: Kernel, x: Array, sample: Sample) -> Array:

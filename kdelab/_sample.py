@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ._blocks import BLOCK, blocks
+from ._blocks import blocks
 from ._images import LINE, Domain
 from ._labels import ONE_COLUMN, Layout
-from ._types import Array, Indices
+from ._types import Array, Indices, Mask
+
+_PROBES = 1000  # rows, whose median is near enough to that of all
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Sample:
     domain: Domain = LINE
     is_sorted: bool = False  # by the first column
     layout: Layout = ONE_COLUMN  # of the user's data
-    kept: NDArray[np.bool_] | None = None  # which of the user's rows these are; None if all
+    kept: Mask | None = None  # which of the user's rows these are; None if all
 
     @property
     def n(self) -> int:
@@ -36,14 +38,16 @@ class Sample:
     @cached_property
     def extent(self) -> tuple[Array, Array]:
         """The least and the greatest value in each column."""
-        if self.is_sorted and self.d == 1:
-            return self.values[0], self.values[-1]
-        if self.n <= BLOCK and self.d == 1:
-            return self.values.min(axis=0), self.values.max(axis=0)
-        # In blocks, so that the second look at each finds it in the cache.
-        parts = (self.values[rows].T for rows in blocks(self.n))
-        ends = np.array([[(column.min(), column.max()) for column in part] for part in parts])
-        return ends[..., 0].min(axis=0), ends[..., 1].max(axis=0)
+        low, high = np.full(self.d, np.inf), np.full(self.d, -np.inf)
+        for rows in blocks(self.n):  # so that the second look at each finds it in the cache
+            part = np.asfortranarray(self.values[rows])
+            low, high = np.minimum(low, part.min(axis=0)), np.maximum(high, part.max(axis=0))
+        return low, high
+
+    @cached_property
+    def middle(self) -> Array:
+        """About the median of each column. Measured from here, a large offset costs no digits."""
+        return np.asarray(np.median(self.values[:: self.n // _PROBES + 1], axis=0))
 
     @cached_property
     def effective_size(self) -> float:
@@ -54,6 +58,13 @@ class Sample:
     def masses(self) -> Array:
         """Each row's share of the probability, whether or not weights were given."""
         return np.broadcast_to(1 / self.n, self.n) if self.weights is None else self.weights
+
+    @cached_property
+    def mass_before(self) -> Array:
+        """The total mass of the rows before each one, and last of all the rows."""
+        if self.weights is None:
+            return np.arange(self.n + 1) / self.n
+        return np.append(0.0, np.cumsum(self.weights))
 
     def sorted(self) -> Sample:
         """The same sample with its rows in order of the first column."""
@@ -75,11 +86,9 @@ class Sample:
         ordered, size = self.sorted(), self.effective_size
         x, starts = ordered.values[:, 0], np.asarray(levels, dtype=float) * (size - 1)
         if ordered.weights is None:
-            index = starts.astype(int)
-            return np.asarray(
-                x[index] + starts % 1 * (x[np.minimum(index + 1, self.n - 1)] - x[index])
-            )
-        edges = np.append(0, np.cumsum(ordered.weights)) * size
+            below, above = x[np.floor(starts).astype(int)], x[np.ceil(starts).astype(int)]
+            return np.asarray(below + starts % 1 * (above - below))
+        edges = ordered.mass_before * size
 
         def slice_mean(start: float) -> float:
             first = x[min(int(np.searchsorted(edges, start, "right")), self.n) - 1]
@@ -87,9 +96,9 @@ class Sample:
 
         return np.array([slice_mean(start) for start in starts.flat]).reshape(starts.shape)
 
-    def rows(self, index: slice | Indices | NDArray[np.bool_]) -> tuple[Array, Array]:
-        """The values and masses of some rows."""
-        return self.values[index], self.masses[index]
+    def rows(self, index: slice | Indices | Mask) -> Sample:
+        """Some of the rows, with the masses that they have here, which sum to less than 1."""
+        return Sample(self.values[index], self.masses[index])
 
     def columns(self) -> list[Sample]:
         """Each column as a sample of its own."""

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from ._checks import read_count, read_points, read_sample, shaped
 from ._estimate import Estimate
-from ._fast.neighbours import InSpace, OnLine
+from ._fast.neighbours import Tree, radii_on_line
+from ._groups import equal_rows
 from ._types import Array, Floats, NanPolicy
 
 PLAIN_JOB = 5000  # distances; a larger job takes a quicker way to the same numbers
@@ -119,14 +120,18 @@ class KNN(Estimate):
         array([0. , 0.4])
         """
         points, shape = read_points(x, self._sample.layout)
+        groups = equal_rows(np.vstack([self._sample.values, points]))[1]
+        copies = np.bincount(groups[: self.n], minlength=len(groups))[groups[self.n :]]
         with np.errstate(divide="ignore"):
-            return shaped(np.log(self._search.copies(points) / self.n), shape)
+            return shaped(np.log(copies / self.n), shape)
 
     def _radii(self, points: Array, k: int) -> Array:
         if len(points) * self.n <= PLAIN_JOB:
             return kth_distance(points, self._sample.values, k)
-        return self._search.radii(points, k)
+        if self.d == 1:
+            return radii_on_line(points, self._sample, k)
+        return self._tree.radii(points, k)
 
     @cached_property
-    def _search(self) -> OnLine | InSpace:
-        return (OnLine if self.d == 1 else InSpace)(self._sample.values)
+    def _tree(self) -> Tree:
+        return Tree(self._sample.values)

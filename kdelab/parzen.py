@@ -19,15 +19,17 @@ from ._checks import shaped
 from ._correlation import Shear, read_correlation
 from ._estimate import Estimate
 from ._explanation import Explanation
+from ._fast.grids import grid_sum
 from ._grid import grid_axes, natural_limits
 from ._quantiles import quantiles
 from ._sample import Sample
 from ._types import Array, Bounds, Floats, Indices, NanPolicy, Period, RandomState
 from .bands import confidence_band
-from .bandwidth import SELECTORS
 from .bandwidth._rows import has_copies
+from .bandwidth._selector import SELECTORS, require_spread
 from .bandwidth._ties import merge_ties
-from .bandwidth.correlation import choose_correlation, widths_for
+from .bandwidth.auto import univariate_auto
+from .bandwidth.multivariate import LikelihoodSearch
 from .windows import Window, edges, read_window
 
 if TYPE_CHECKING:
@@ -345,7 +347,7 @@ class Parzen(Estimate):
         if self.d == 1:
             return axes[0], np.asarray(self.pdf(axes[0]))
         if self._correlation is None:
-            return axes, _fast.grid_density(self._kernel, axes, self._sample, self._exact)
+            return axes, grid_sum(self._kernel, axes, self._sample, self._exact) / self._h.prod()
         return axes, np.asarray(self.pdf(np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)))
 
     def band(
@@ -443,15 +445,20 @@ def _read_bandwidth(
 ) -> tuple[Array, Array | None]:
     """The widths and the correlation matrix, each as it was given or else chosen from the data."""
     if isinstance(h, str) and h not in SELECTORS:
-        raise ValueError(f"h must be a number or one of {', '.join(SELECTORS)}, not {h!r}.")
-    widths = None  # "auto" has to wait for the correlation
+        raise ValueError(f"h must be a number or one of {', '.join(sorted(SELECTORS))}, not {h!r}.")
+    if isinstance(correlation, str) and correlation != "auto":
+        raise ValueError(f'correlation must be "auto" or a matrix, not {correlation!r}.')
+    widths = matrix = None
     if not isinstance(h, str):
         widths = _checks.read_widths(h, sample.layout)
-    elif h != "auto" or correlation is None:
-        widths = _checks.read_widths(SELECTORS[h](sample, window), sample.layout)
-    if isinstance(correlation, str):
-        if correlation != "auto":
-            raise ValueError(f'correlation must be "auto" or a matrix, not {correlation!r}.')
-        return choose_correlation(sample, widths)
-    matrix = None if correlation is None else read_correlation(correlation, sample.layout)
-    return widths_for(sample, matrix) if widths is None else widths, matrix
+    elif h != "auto" or correlation is None:  # else "auto" has to wait for the correlation
+        chosen = SELECTORS[h](require_spread(sample, window), window)
+        widths = _checks.read_widths(chosen, sample.layout)
+    if correlation is not None and not isinstance(correlation, str):
+        matrix = read_correlation(correlation, sample.layout)
+    if widths is not None and not isinstance(correlation, str):
+        return widths, matrix
+    search = LikelihoodSearch(require_spread(sample, window), univariate_auto)
+    if matrix is None:
+        return search.widths_and_correlation(widths)
+    return search.widths(matrix), matrix

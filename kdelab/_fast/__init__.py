@@ -12,7 +12,6 @@ from .estimates import (
     LARGEST_LOG_VOLUME,
     density,
     distribution,
-    grid_density,
     log_density,
     loo_log_density,
 )
@@ -23,7 +22,6 @@ __all__ = [
     "Kernel",
     "density",
     "distribution",
-    "grid_density",
     "log_density",
     "loo_log_density",
     "mean_shift",

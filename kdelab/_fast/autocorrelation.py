@@ -6,9 +6,9 @@ import numpy as np
 import scipy
 
 from .._blocks import BLOCK
+from .._groups import run_starts
 from .._sample import Sample
 from .._types import Array, Indices
-from .nearby import run_starts
 
 _TILE = 16  # reaches to a tile, so that its margin adds little
 _TRANSFORM_OVERHEAD = 5000  # the pairs that could be listed in the time it takes to set one up

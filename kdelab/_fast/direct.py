@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
 from .._blocks import BLOCK, blocks, check_work
+from .._sample import Sample
 from .._types import Array, Indices
 from ..windows import Window, edges
 from .threads import in_threads
 
 Terms = Callable[[Array, Array], Array]
-Block = tuple[slice, slice]  # of the points, and of the samples
 
-EPS = float(np.finfo(float).eps)
 UNDERFLOW = 1e-300  # a smaller sum counts as 0
 _LEAST_EXPONENT = -700  # exp is ten times slower where it underflows
 LEAST_SINGLE_EXPONENT = -60  # the same in single precision, with room for small weights
@@ -25,6 +24,7 @@ _MOST_SINGLE_AXES = 20  # beyond this, φ(0)ᵈ is itself too near that limit
 # A matrix product finds ‖u − v‖² with an error of ‖u‖² ulps, so these limit ‖u‖².
 _MOST_SQUARE, _MOST_SINGLE_SQUARE = 2000, 500
 _LARGEST_SINGLE = 1e30  # leaves room below float32's largest number
+_THREADS_PAY = 16  # blocks; a shorter job would not repay starting them
 _SERIAL_PRODUCT = 500_000  # multiplications; for more, BLAS starts threads that fight with ours
 _THINNEST_STRIP = 4  # rows; with fewer, reading `right` again for each strip takes most of the time
 
@@ -71,16 +71,16 @@ class Kernel:
         """The area under each sample's bump to the left of x, in one dimension."""
         return self.window.cdf((x[..., 0] - samples[..., 0]) / self.h[0])
 
-    def single_precision_sum(self, x: Array, samples: Array, masses: Array) -> Array:
+    def single_precision_sum(self, x: Array, sample: Sample) -> Array:
         """The sum to four digits, where single precision pays; elsewhere to all."""
         if not (self.window.smooth and 1 < len(self.h) <= _MOST_SINGLE_AXES):
-            return direct_sum(self.heights, x, samples, masses)
+            return direct_sum(self.heights, x, sample)
 
         def heights(x: Array, samples: Array) -> Array:
             logs = self._parabola(x, samples, single=True)
             return np.exp(np.clip(logs, LEAST_SINGLE_EXPONENT, 0, out=logs), out=logs)
 
-        sums = direct_sum(heights, x, samples, masses)
+        sums = direct_sum(heights, x, sample)
         return np.where(sums < 10 * math.exp(LEAST_SINGLE_EXPONENT), 0, sums)
 
     @cached_property
@@ -92,7 +92,7 @@ class Kernel:
     def _parabola(self, x: Array, samples: Array, single: bool = False) -> Array:
         """log φ((x − xᵢ)/h) = peak − ‖(x − xᵢ) × scales‖², with few passes over memory."""
         peak, scales = self._peak_and_scales
-        if len(scales) > 1 and x.ndim == 3 and len(x) > 8:
+        if len(scales) > 1 and x.ndim > samples.ndim and len(x) > 8:
             # −‖u − v‖² = 2u·v − ‖u‖² − ‖v‖² is one matrix product, but it cancels if u is large.
             u, v = (x[:, 0] - x[0]) * scales, (samples - x[0]) * scales
             uu, vv = np.einsum("ij,ij->i", u, u), np.einsum("ij,ij->i", v, v)
@@ -125,49 +125,45 @@ def serial_product(left: Array, right: Array) -> Array:
     return product
 
 
-def _blocks(points: int, samples: int, d: int) -> Iterator[Block]:
-    check_work(points * samples * d)
-    # Threads take turns between NumPy's calls, so make those long. A matrix product likes squares.
-    budget, narrowest = (2 * BLOCK, 4096) if d == 1 else (4 * BLOCK, 512)
-    width = min(samples, max(narrowest, budget // max(points, 1)))
-    for rows in blocks(points, width, budget):
-        for columns in blocks(samples, budget=width):
-            yield rows, columns
-
-
-def direct_sum(terms: Terms, x: Array, samples: Array, masses: Array) -> Array:
-    """Σᵢ wᵢ terms(x, xᵢ) at each row of x. With masses (N, k), k such sums."""
-
-    def block_sum(block: Block) -> Array:
-        rows, columns = block
-        heights = terms(x[rows, None], samples[columns])
-        return heights @ masses[columns].astype(heights.dtype)
-
-    sums = np.zeros((len(x), *masses.shape[1:]))
-    for (rows, _), part in in_threads(block_sum, _blocks(len(x), *samples.shape)):
-        sums[rows] += part
-    sums[np.abs(sums) < UNDERFLOW] = 0
-    return sums
-
-
-def direct_log_sum(
-    kernel: Kernel, x: Array, samples: Array, masses: Array, skip: Indices | None = None
+def _in_strips(
+    block: Callable[[slice, slice], Array], add: np.ufunc, x: Array, sample: Sample
 ) -> Array:
-    """log Σᵢ wᵢ φ((x − xᵢ)/h) by log-sum-exp, leaving out sample skip[j] at point j."""
+    """For each strip of points, `add` up block(points, rows) over all the sample's rows."""
+    check_work(len(x) * sample.values.size)
+    # Threads take turns between NumPy's calls, so make those long. A matrix product likes squares.
+    budget, narrowest = (2 * BLOCK, 4096) if sample.d == 1 else (4 * BLOCK, 512)
+    width = min(sample.n, max(narrowest, budget // max(len(x), 1)))
 
-    def block_log(block: Block) -> Array:
-        rows, columns = block
-        terms = kernel.log_heights(x[rows, None], samples[columns])
-        terms += np.log(masses[columns])
-        if skip is not None:
-            own = skip[rows] - columns.start
-            here = np.flatnonzero((own >= 0) & (own < terms.shape[1]))
-            terms[here, own[here]] = -np.inf
+    def strip(points: slice) -> Array:
+        return reduce(add, (block(points, rows) for rows in blocks(sample.n, budget=width)))
+
+    strips = list(blocks(len(x), width, budget)) or [slice(0)]
+    is_long = len(x) * sample.n > _THREADS_PAY * budget
+    return np.concatenate(in_threads(strip, strips) if is_long else list(map(strip, strips)))
+
+
+def direct_sum(terms: Terms, x: Array, sample: Sample, factors: Array | None = None) -> Array:
+    """Σᵢ wᵢ terms(x, xᵢ) at each row of x. With `factors` (N, k) in place of w, k such sums."""
+    weights = sample.masses if factors is None else factors
+
+    def block_sum(points: slice, rows: slice) -> Array:
+        heights = terms(x[points, None], sample.values[rows])
+        return np.asarray(heights @ weights[rows].astype(heights.dtype), dtype=float)
+
+    sums = _in_strips(block_sum, np.add, x, sample)
+    return np.where(np.abs(sums) < UNDERFLOW, 0, sums)
+
+
+def direct_log_sum(kernel: Kernel, x: Array, sample: Sample, skip: Indices) -> Array:
+    """log Σᵢ wᵢ φ((x − xᵢ)/h) by log-sum-exp, leaving out row skip[j] at point j, if it is ≥ 0."""
+
+    def block_log(points: slice, rows: slice) -> Array:
+        terms = kernel.log_heights(x[points, None], sample.values[rows])
+        terms += np.log(sample.masses[rows])
+        here = np.flatnonzero((rows.start <= skip[points]) & (skip[points] < rows.stop))
+        terms[here, skip[points][here] - rows.start] = -np.inf
         largest = terms.max(axis=1)
         terms -= np.nan_to_num(largest)[:, None]
         return np.asarray(largest + np.log(exp_in_place(terms).sum(axis=1)))
 
-    logs = np.full(len(x), -np.inf)
-    for (rows, _), part in in_threads(block_log, _blocks(len(x), *samples.shape)):
-        logs[rows] = np.logaddexp(logs[rows], part)
-    return logs
+    return _in_strips(block_log, np.logaddexp, x, sample)

@@ -7,7 +7,7 @@ With `exact`, every term is summed.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from .._blocks import blocks, check_work
 from .._sample import Sample
 from .._types import Array, Indices
 from .direct import Kernel, direct_log_sum
-from .grids import grid_sum
 from .sums import is_small, kernel_sum
 from .tails import tail_log_sum
 
@@ -25,23 +24,18 @@ LARGEST_LOG_VOLUME = 100  # beyond it the sum or the volume may underflow, where
 _FAST_TERMS = 10  # about what a fast sum costs at each point
 
 
-def _batches(
-    kernel: Kernel, x: Array, sample: Sample, exact: bool
-) -> Iterator[tuple[slice, Array]]:
-    """Slices of the points, each with its images: an array (images, points, d)."""
+def _over_images(
+    kernel: Kernel, x: Array, sample: Sample, exact: bool, cumulative: bool = False
+) -> Iterator[tuple[slice, Array, Array, Array]]:
+    """Slices of the points, their images (k, points, d), and the sums and noise (k, points)."""
     reach = kernel.reach[0]
     count = len(sample.domain.images(x[:0], reach))
-    check_work(len(x) * count * (sample.n * sample.d if exact else _FAST_TERMS))
+    check_work(len(x) * count * (sample.values.size if exact else _FAST_TERMS))
     # Each batch bins the samples again, so very many samples call for larger batches.
     for points in blocks(len(x), count, max(_MOST_IMAGES, sample.n)):
-        yield points, sample.domain.images(x[points], reach)
-
-
-def _sums(
-    kernel: Kernel, images: Array, sample: Sample, exact: bool, cumulative: bool = False
-) -> tuple[Array, Array]:
-    sums, noise = kernel_sum(kernel, images.reshape(-1, sample.d), sample, exact, cumulative)
-    return sums.reshape(len(images), -1), noise.reshape(len(images), -1)
+        images = sample.domain.images(x[points], reach)
+        sums, noise = kernel_sum(kernel, images.reshape(-1, sample.d), sample, exact, cumulative)
+        yield points, images, sums.reshape(count, -1), noise.reshape(count, -1)
 
 
 @np.errstate(over="ignore")  # a distance may be infinitely many bandwidths
@@ -50,27 +44,19 @@ def density(kernel: Kernel, x: Array, sample: Sample, exact: bool = False) -> Ar
     too_light = sample.weights is not None and sample.weights.min() < _LIGHTEST
     if too_light or (sample.d > 1 and abs(np.log(kernel.h).sum()) > LARGEST_LOG_VOLUME):
         return np.exp(log_density(kernel, x, sample, exact))
-    sums = np.empty(len(x))
-    for points, images in _batches(kernel, x, sample, exact):
-        sums[points] = _sums(kernel, images, sample, exact)[0].sum(axis=0)
-    return sums / float(kernel.h.prod())
-
-
-@np.errstate(over="ignore")
-def grid_density(kernel: Kernel, axes: Sequence[Array], sample: Sample, exact: bool) -> Array:
-    """p̂ at every combination of the axes' nodes, in two or more dimensions."""
-    return grid_sum(kernel, axes, sample, exact) / float(kernel.h.prod())
+    totals = np.empty(len(x))
+    for points, _, sums, _ in _over_images(kernel, x, sample, exact):
+        totals[points] = sums.sum(axis=0)
+    return totals / float(kernel.h.prod())
 
 
 @np.errstate(over="ignore")
 def distribution(kernel: Kernel, x: Array, sample: Sample, exact: bool = False) -> Array:
     """The area under a 1-D p̂ to the left of each x."""
     domain = sample.domain
-    if domain.periodic:
-        x = np.append(x, [[domain.low]], axis=0)
+    x = np.append(x, [[domain.low]], axis=0) if domain.periodic else x
     areas = np.empty(len(x))
-    for points, images in _batches(kernel, x, sample, exact):
-        sums = _sums(kernel, images, sample, exact, cumulative=True)[0]
+    for points, _, sums, _ in _over_images(kernel, x, sample, exact, cumulative=True):
         if domain.walls:
             sums = np.subtract(*np.split(sums, 2))  # a reflection runs backwards
         areas[points] = sums.sum(axis=0)
@@ -87,22 +73,18 @@ def log_density(
 ) -> Array:
     """log p̂(x), less the term of sample skip[j] at point j. Small sums are done again with care."""
     logs = np.empty(len(x))
-    for points, images in _batches(kernel, x, sample, exact):
-        sums, noise = (part.sum(axis=0) for part in _sums(kernel, images, sample, exact))
+    for points, images, sums, noise in _over_images(kernel, x, sample, exact):
+        left_out = np.full(sums.shape, -1 if skip is None else skip[points])
         if skip is not None:
-            samples, masses = sample.rows(skip[points])
-            pairs = images.reshape(-1, sample.d), np.tile(samples, (len(images), 1))
-            own = masses * kernel.heights(*pairs).reshape(len(images), -1).sum(axis=0)
+            own = kernel.heights(images, sample.values[left_out]) * sample.masses[left_out]
             sums, noise = sums - own, noise + own / 4  # the difference must not cancel
-        in_tail = sums <= noise
-        logs[points] = np.log(sums, where=~in_tail, out=sums)
+        totals = sums.sum(axis=0)
+        in_tail = totals <= noise.sum(axis=0)
+        logs[points] = np.log(totals, where=~in_tail, out=totals)
         if in_tail.any():
             far = images[:, in_tail].reshape(-1, sample.d)
-            left_out = None if skip is None else np.tile(skip[points][in_tail], len(images))
-            if exact or is_small(far, sample):
-                tails = direct_log_sum(kernel, far, sample.values, sample.masses, left_out)
-            else:
-                tails = tail_log_sum(kernel, far, sample, left_out)
+            log_sum = direct_log_sum if exact or is_small(far, sample) else tail_log_sum
+            tails = log_sum(kernel, far, sample, left_out[:, in_tail].ravel())
             logs[points][in_tail] = np.logaddexp.reduce(tails.reshape(len(images), -1))
     return logs - float(np.log(kernel.h).sum())
 
@@ -111,11 +93,7 @@ def loo_log_density(
     kernel: Kernel, sample: Sample, exact: bool = False, rows: Indices | None = None
 ) -> Array:
     """log p̂₋ᵢ(xᵢ) for each row of the sample, or for some `rows`."""
-    skip = np.arange(sample.n)
-    if sample.d == 1 and not sample.is_sorted:
-        skip[np.argsort(sample.values[:, 0])] = skip.copy()  # each row's place once sorted
-        sample = sample.sorted()
-    skip = skip if rows is None else skip[rows]
+    skip = np.arange(sample.n) if rows is None else rows
     others = 1 - sample.masses
     heaviest = np.argmax(sample.masses)
     others[heaviest] = np.delete(sample.masses, heaviest).sum()  # 1 − w may cancel

@@ -11,8 +11,8 @@ import scipy
 
 from .._blocks import BLOCK, blocks, check_work
 from .._sample import Sample
-from .._types import Array
-from .direct import EPS, UNDERFLOW, Kernel
+from .._types import EPS, Array
+from .direct import UNDERFLOW, Kernel
 from .lattice import BINNING_VARIANCE, linear_bins, sharpened
 from .nearby import within
 
@@ -31,38 +31,28 @@ _SPLINE_POINTS, _SPLINE_TERMS = 1000, 2e7  # a table repays its making from so m
 _FINEST_DIGIT = 1e-5  # of h: coarser floats could not hold the table's nodes
 
 
+@np.errstate(over="ignore")  # a distance may be infinitely many bandwidths
 def grid_sum(kernel: Kernel, axes: Sequence[Array], sample: Sample, exact: bool) -> Array:
     """The sum at every combination of the axes' nodes."""
-    samples, masses = sample.values, sample.masses
     sums = np.zeros([len(nodes) for nodes in axes])
+    exact = exact or sums.size * sample.n <= _SMALL_GRID
     if not exact and kernel.window.smooth and sample.d == 2 and sample.n > _BINNING_PAYS:
-        low, high = _central_box(sample, _WIDEST_LATTICE * kernel.h)
-        if (high - low == sample.extent[1] - sample.extent[0]).all():
-            return _binned_sum(kernel, axes, samples, masses, low, high)
-        inside = np.asarray(((low <= samples) & (samples <= high)).all(axis=1))
-        sums = _binned_sum(kernel, axes, *sample.rows(inside), low, high)
-        samples, masses = sample.rows(~inside)
-    _add_products(sums, kernel, axes, samples, masses, exact or sums.size * sample.n <= _SMALL_GRID)
+        sides = _WIDEST_LATTICE * kernel.h
+        if (np.ptp(sample.extent, axis=0) <= sides).all():
+            return _binned_sum(kernel, axes, sample)
+        inside = np.asarray((np.abs(sample.values - sample.middle) <= sides / 2).all(axis=1))
+        if inside.any():
+            sums, sample = _binned_sum(kernel, axes, sample.rows(inside)), sample.rows(~inside)
+    _add_products(sums, kernel, axes, sample, exact)
     sums[sums < UNDERFLOW] = 0
     return sums
 
 
-def _central_box(sample: Sample, sides: Array) -> tuple[Array, Array]:
-    """The corners of a box about the middle of the samples, with at most these sides."""
-    low, high = sample.extent
-    start = np.median(sample.values[:: sample.n // 1000 + 1], axis=0) - sides / 2
-    start = np.maximum(low, np.minimum(start, high - sides))
-    return start, np.minimum(high, start + sides)
-
-
-def _binned_sum(
-    kernel: Kernel, axes: Sequence[Array], samples: Array, masses: Array, low: Array, high: Array
-) -> Array:
-    step = kernel.h / _RESOLUTION
-    shape = tuple(((high - low) / step).astype(int) + 2)
-    sums = linear_bins(samples, masses, low, step, shape)
+def _binned_sum(kernel: Kernel, axes: Sequence[Array], sample: Sample) -> Array:
+    low, step = sample.extent[0], kernel.h / _RESOLUTION
+    sums = linear_bins(sample, step)
     for axis, nodes in enumerate(axes):
-        lattice = step[axis] * np.arange(-1.0, shape[axis] + 1)[:, None]
+        lattice = step[axis] * np.arange(-1.0, len(sums) + 1)[:, None]
         moved = np.empty((len(nodes), sums.shape[1]))
         reach = kernel.reach[axis]
         for band in blocks(len(nodes), budget=_NODES_IN_BAND):
@@ -76,11 +66,11 @@ def _binned_sum(
 
 
 def _add_products(
-    sums: Array, kernel: Kernel, axes: Sequence[Array], samples: Array, masses: Array, exact: bool
+    sums: Array, kernel: Kernel, axes: Sequence[Array], sample: Sample, exact: bool
 ) -> None:
     """Add each sample's bump, taking the samples in blocks that reach nearly the same nodes."""
-    reach = np.full(len(axes), np.inf) if exact else kernel.reach
-    tiles, reached = np.zeros(len(samples), dtype=np.uint16), np.ones(len(samples))
+    reach, samples = np.full(len(axes), np.inf) if exact else kernel.reach, sample.values
+    tiles, reached = np.zeros(sample.n, dtype=np.uint16), np.ones(sample.n)
     tile_count = min(len(samples) / _TILE_SAMPLES, np.iinfo(tiles.dtype).max)
     per_axis = max(int(tile_count ** (1 / len(axes))), 1)
     for axis, nodes in enumerate(axes):
@@ -101,7 +91,8 @@ def _add_products(
             patch.append(slice(first[0], last[1]))
             factors.append(kernel.axis(axis).heights(nodes[patch[-1], None, None], column[:, None]))
         left, right = (reduce(_all_products, part) for part in (factors[:half], factors[half:]))
-        sums[tuple(patch)] += ((left * masses[rows]) @ right.T).reshape([len(f) for f in factors])
+        block = sums[tuple(patch)]
+        block += ((left * sample.masses[rows]) @ right.T).reshape(block.shape)
 
 
 def _all_products(first: Array, second: Array) -> Array:
@@ -110,8 +101,7 @@ def _all_products(first: Array, second: Array) -> Array:
 
 def can_interpolate(kernel: Kernel, x: Array, samples: int) -> bool:
     """Whether `interpolated_sum` suits these points, and beats the direct sum."""
-    is_large = len(x) > _SPLINE_POINTS and len(x) * samples > _SPLINE_TERMS
-    if not (is_large and kernel.window.smooth and len(kernel.h) == 2):
+    if len(x) <= _SPLINE_POINTS or len(x) * samples <= _SPLINE_TERMS:
         return False
     low, high = Sample(x).extent
     fits = high - low + 2 * kernel.reach <= _WIDEST_LATTICE * kernel.h

@@ -9,6 +9,7 @@ import scipy
 from numpy.typing import NDArray
 
 from .._blocks import BLOCK, blocks
+from .._sample import Sample
 from .._types import Array, Indices
 from ..windows import Window
 from .direct import Kernel
@@ -19,38 +20,37 @@ _FFT_NOISE = 1e-14  # of the peak
 # a corner there, which binning blurs.
 _NOISE_WITH_TAILS, _NOISE_WITH_ENDS = 1e-6, 0.1
 _SUBCELLS = 24  # counting moves a sample by at most h/1536 for the Gaussian: 4·10⁻⁴ of the peak
+_CELL_COST, _SAMPLE_COST = 8, 3  # a lattice's time for each cell and each sample, in terms
+_LENGTHS = 2**16, 2**21  # cells: the longest lattice for a small job, and for the largest
 BINNING_VARIANCE = 1 / 6  # what linear binning adds to a sample's position on average, in cells²
 
 
-def linear_bins(
-    samples: Array, weights: Array | None, low: Array, step: Array, shape: tuple[int, ...]
-) -> Array:
-    """Share each sample's weight (1 if None) among the corners of its cell, keeping its mean."""
-    bins = np.zeros(math.prod(shape))
-    for rows in blocks(len(samples), cost=2):
+def linear_bins(sample: Sample, step: Array) -> Array:
+    """Share each sample's mass among the corners of its cell, keeping its mean."""
+    low, high = sample.extent
+    shape = ((high - low) / step).astype(int) + 2
+    bins = np.zeros(shape.prod())
+    for rows in blocks(sample.n, cost=2):
         index: Indices = np.array(0)
-        corners = [(0, np.array(1.0) if weights is None else weights[rows])]  # (offset, share)
+        corners = [(0, sample.masses[rows])]  # (offset, share)
         for axis, size in enumerate(shape):
-            position = (samples[rows, axis] - low[axis]) / step[axis]
+            position = (sample.values[rows, axis] - low[axis]) / step[axis]
             cell = position.astype(np.intp)
             position -= cell
             index = index * size + cell
             upper = [(offset * size + 1, share * position) for offset, share in corners]
-            lower = [
-                (at - 1, share - part)
-                for (_, share), (at, part) in zip(corners, upper, strict=True)
-            ]
-            corners = lower + upper
+            corners = [(offset * size, share * (1 - position)) for offset, share in corners] + upper
         for offset, share in corners:
             np.add.at(bins[offset:], index, share)
     return bins.reshape(shape)
 
 
-def line_bins(values: Array, weights: Array | None, low: float, high: float, step: float) -> Array:
-    """Linear bins in one dimension. Very many samples are first counted into finer cells."""
+def line_bins(sample: Sample, step: float) -> Array:
+    """Linear bins from the least sample on. Very many are first counted into finer cells."""
+    values, ((low,), (high,)) = sample.values[:, 0], sample.extent
     size = int((high - low) / step) + 2
-    if weights is not None or not _SUBCELLS * size + BLOCK / 2 < len(values) < 2**31:
-        return linear_bins(values[:, None], weights, np.array([low]), np.array([step]), (size,))
+    if sample.weights is not None or not _SUBCELLS * size + BLOCK / 2 < sample.n < 2**31:
+        return linear_bins(sample, np.array([step]))
     counts, buffer = np.zeros(size * _SUBCELLS, dtype=np.int32), np.empty(BLOCK)
     for rows in blocks(len(values)):
         position = np.subtract(values[rows], low, out=buffer[: rows.stop - rows.start])
@@ -59,7 +59,7 @@ def line_bins(values: Array, weights: Array | None, low: float, high: float, ste
         index = position.view(np.int64)
         index &= _ROUNDER - 1
         np.add.at(counts, index, np.int32(1))
-    return coarsened(counts, _SUBCELLS)[:size]
+    return coarsened(counts, _SUBCELLS)[:size] / sample.n
 
 
 def coarsened(bins: NDArray[np.number], factor: int) -> Array:
@@ -78,10 +78,13 @@ def sharpened(table: Array, variance: float) -> Array:
     return (1 + variance) * table[..., 1:-1] - variance / 2 * neighbours
 
 
-def lattice_size(kernel: Kernel, span: Array) -> Array:
-    """The number of cells that `lattice_sum` needs for samples spread over this span."""
-    bandwidths = span / float(kernel.h[0]) + 2 * kernel.window.reach
-    return bandwidths * (kernel.window.resolution or math.inf)
+def lattice_pays(kernel: Kernel, x: Array, samples: int, points: int | None = None) -> bool:
+    """Whether a lattice as long as x beats the direct sum, at x or at so many other points."""
+    points = points or len(x)
+    bandwidths = np.ptp(x) / kernel.h[0] + 2 * kernel.window.reach
+    cells = bandwidths * (kernel.window.resolution or math.inf)
+    is_short = cells <= np.clip(samples + points, *_LENGTHS)
+    return bool(is_short and _CELL_COST * cells + _SAMPLE_COST * samples < points * samples)
 
 
 def _taps(window: Window, resolution: int, cumulative: bool) -> Array:
@@ -93,20 +96,12 @@ def _taps(window: Window, resolution: int, cumulative: bool) -> Array:
     return sharpened(taps, 2 * BINNING_VARIANCE) if window.smooth else taps
 
 
-def lattice_sum(
-    kernel: Kernel,
-    x: Array,
-    samples: Array,
-    weights: Array | None,
-    extent: tuple[float, float],
-    cumulative: bool,
-) -> tuple[Array, float]:
+def lattice_sum(kernel: Kernel, x: Array, sample: Sample, cumulative: bool) -> tuple[Array, float]:
     """A 1-D sum by binning, convolving and interpolating, and its noise level."""
     resolution = kernel.window.resolution or 1
-    low, step = extent[0], kernel.h[0] / resolution
-    bins = line_bins(samples[:, 0], weights, *extent, step)
+    low, step = sample.extent[0], kernel.h[0] / resolution
     taps = _taps(kernel.window, resolution, cumulative)
-    table = convolve(np.append(bins, 0), taps if weights is not None else taps / len(samples))
+    table = convolve(np.append(line_bins(sample, step), 0), taps)
     peak = float(table.max())
     table[table < _FFT_NOISE * peak] = 0  # the transform's rounding noise, some of it negative
     table[[0, -1]] = 0

@@ -122,14 +122,14 @@ class PairTables:
         ordered, bins, start = self.sample.sorted(), [], 0.0
         for end in (first, second):
             near = slice(*np.searchsorted(ordered.values[:, 0], [end - reach, end + reach]))
-            depths, masses = np.abs(ordered.values[near, 0] - end), ordered.masses[near]
+            depths, masses = np.abs(ordered.values[near] - end), ordered.masses[near]
             if not depths.size:
                 return []
-            low, high = depths.min(), depths.max()
-            bins.append(line_bins(depths, masses, low, high, step))
+            low = depths.min()
+            bins.append(line_bins(Sample(depths, masses), step))
             start += low
             if first == second:  # a mirror, in which each sample also meets itself
-                own = line_bins(depths, masses**2, low, high, step / 2)
+                own = line_bins(Sample(depths, masses**2), step / 2)
                 pairs = _rows(convolve(bins[0], bins[0]), 2 * low, step, 2, [1, 0])
                 return [pairs, _rows(own, 2 * low, step, 1, [-1, 1])]
         return [_rows(convolve(*bins), start, step, 2, [2, 0])]  # each way round
@@ -142,9 +142,7 @@ class PairTables:
         if level < DENSE_LEVEL and sample.n > 4**level:
             bins = coarsened(self._bins(level + 1), 4)
         else:
-            (low,), (high,) = sample.extent
-            bins = line_bins(sample.values[:, 0], sample.weights, low, high, self.span / 4**level)
-            bins /= bins.sum()
+            bins = line_bins(sample, self.span / 4**level)
         return self._lattices.setdefault(level, bins)
 
     def _straddling(self, step: float) -> float:

@@ -86,10 +86,10 @@ def plane(sample: Sample, h: Array, window: Window, axes: dict[int, Axis]) -> Ar
 def _pair_blocks(sample: Sample) -> Iterator[tuple[Array, Array, Array]]:
     """Rows (m, 1, d), rows (n, d) and weights (m, n) that cover each pair i < j with 2wᵢwⱼ."""
     for rows in blocks(sample.n, sample.n, max(BLOCK, _LEAST_ROWS * sample.n)):
-        (x, first), (y, second) = sample.rows(rows), sample.rows(slice(rows.start, None))
-        weights = np.outer(2 * first, second)
-        weights[:, : len(x)] = np.triu(weights[:, : len(x)], 1)
-        yield x[:, None], y, weights
+        some, later = sample.rows(rows), sample.rows(slice(rows.start, None))
+        weights = np.outer(2 * some.masses, later.masses)
+        weights[:, : some.n] = np.triu(weights[:, : some.n], 1)
+        yield some.values[:, None], later.values, weights
 
 
 def _terms(x: Array, y: Array, h: Array, window: Window) -> list[Array]:

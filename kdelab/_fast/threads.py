@@ -1,45 +1,22 @@
-"""Share a long run of blocks among the cores. NumPy lets threads calculate side by side."""
+"""Share a long run of jobs among the cores. NumPy lets threads calculate side by side."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent import futures
-from contextvars import copy_context
-from itertools import islice
-from typing import TypeVar
+from contextlib import suppress
 
-from .._blocks import blocks
+import numpy as np
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from .._types import Array
 
 _MOST_THREADS = 4  # more would only queue for the interpreter
-_ALONE = 8  # blocks; a shorter job would not repay starting the threads
-_SHARE = 32  # blocks for each thread at a time, so that Ctrl-C is soon heard
 
 
-def _cores() -> int:
-    """The number of cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def in_threads(work: Callable[[Job], Result], jobs: Iterator[Job]) -> Iterator[tuple[Job, Result]]:
-    """Yield (job, work(job)) in the jobs' order, so that threads change no result."""
-
-    def run(share: list[Job]) -> list[tuple[Job, Result]]:
-        return [(job, work(job)) for job in share]
-
-    yield from run(list(islice(jobs, _ALONE)))
-    while batch := list(islice(jobs, _MOST_THREADS * _SHARE)):
-        threads = min(_cores(), _MOST_THREADS)
-        shares = [batch[part] for part in blocks(len(batch), threads, len(batch) + threads - 1)]
-        try:
-            with futures.ThreadPoolExecutor(threads) as pool:
-                # The context carries NumPy's settings, such as which warnings to ignore.
-                started = [pool.submit(copy_context().run, run, share) for share in shares]
-        except RuntimeError:  # no thread can start: in a browser, at a limit, or at exit
-            yield from run(batch)
-        else:
-            for future in started:
-                yield from future.result()
+def in_threads(work: Callable[[slice], Array], jobs: list[slice]) -> list[Array]:
+    """work(job) for each job, in order. The jobs share nothing, so threads change no result."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = min(cores or 1, _MOST_THREADS)
+    # No thread can start in a browser, at the system's limit, or while Python exits.
+    with suppress(RuntimeError), futures.ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(np.errstate(over="ignore")(work), jobs))
+    return [work(job) for job in jobs]

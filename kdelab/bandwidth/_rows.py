@@ -74,8 +74,8 @@ def without_copies(sample: Sample) -> Sample:
         near = (distances > 0) & (distances < ratio * distances[:, -1:])
         if near.sum() > FEW + SURELY_MORE * 10 * ratio**d * sample.n:
             follows = (near & (neighbours < np.arange(sample.n)[:, None])).any(axis=1)
-            values, masses = ordered.rows(np.flatnonzero(~follows))
-            return Sample(values, masses / masses.sum())
+            leaders = ordered.rows(~follows)
+            return Sample(leaders.values, leaders.masses / leaders.masses.sum())
     return sample
 
 

@@ -17,11 +17,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._fast.direct import EPS
-from .._fast.nearby import run_starts
 from .._fast.pairs import PairTables
+from .._groups import run_starts
 from .._sample import Sample
-from .._types import Array, Indices
+from .._types import EPS, Array, Indices
 from ..windows import gaussian
 from .rules import ARITHMETIC, normal_reference, standard_deviation
 

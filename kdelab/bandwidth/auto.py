@@ -5,15 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._checks import read_sample
 from .._fast.pairs import PairList
 from .._sample import Sample
-from .._types import Array, Bounds, NanPolicy, Period
-from ..windows import Window, gaussian, read_window
-from ._arguments import require_spread
+from .._types import Array
+from ..windows import Window, gaussian
 from ._search import minimise, refine
+from ._selector import selector
 from ._ties import untie
 from .cross_validation import cv_score
 from .multivariate import LikelihoodSearch
@@ -23,15 +21,8 @@ WIDENING = 2 ** (1 / 5)  # the best h grows as the fifth root of the variance te
 FAR_FROM_AN_END = 3  # bandwidths: a Gaussian bump has 0.1% of its mass beyond that
 
 
-def auto(
-    data: ArrayLike,
-    window: str | Window = "gaussian",
-    *,
-    weights: ArrayLike | None = None,
-    bounds: Bounds = None,
-    period: Period = None,
-    nan_policy: NanPolicy = "raise",
-) -> float | Array:
+@selector
+def auto(sample: Sample, window: Window) -> float | Array:
     """The default bandwidth: near the best on smooth and spiky densities, and safe on tied data.
 
     It is found for the Gaussian window, and rescaled for any other. In one dimension (chapter 7):
@@ -61,14 +52,9 @@ def auto(
     >>> round(auto(datasets.galaxies()["velocity"]), -1)
     710.0
     """
-    return _auto(read_sample(data, weights, bounds, nan_policy, period), read_window(window))
-
-
-def _auto(sample: Sample, window: Window) -> float | Array:
-    sample = require_spread(sample, window)
     if sample.d > 1:
         # A column with ties gets its floor from the one-dimensional rule.
-        search = LikelihoodSearch(sample, for_one_column=_auto)
+        search = LikelihoodSearch(sample, univariate_auto)
         return window.equivalent_width(search.widths(), sample.d)
     return float(window.equivalent_width(univariate_auto(sample)))
 

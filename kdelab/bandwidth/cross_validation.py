@@ -13,8 +13,8 @@ from .._fast.pairs import CellAverage, PairList, PairTables, with_counted_edge
 from .._sample import Sample
 from .._types import Array, Bounds, Floats, NanPolicy, Period
 from ..windows import Window, gaussian, read_window
-from ._arguments import require_spread
 from ._search import minimise, scan
+from ._selector import require_spread, selector
 from ._ties import Untied, unless_misled
 from .multivariate_lscv import lscv_scores, lscv_widths
 
@@ -111,15 +111,8 @@ def _table_score(window: Window, pairs: PairList, widths: Array) -> Array:
     return cv_score(pairs, window if window.smooth else CellAverage(window, pairs, h), h)
 
 
-def lscv(
-    data: ArrayLike,
-    window: str | Window = "gaussian",
-    *,
-    weights: ArrayLike | None = None,
-    bounds: Bounds = None,
-    period: Period = None,
-    nan_policy: NanPolicy = "raise",
-) -> float | Array:
+@selector
+def lscv(sample: Sample, window: Window) -> float | Array:
     """The bandwidth at the deepest local minimum of `lscv_score`.
 
     Notes
@@ -142,13 +135,8 @@ def lscv(
     >>> round(lscv(datasets.faithful()["eruptions"]), 3)
     0.103
     """
-    return _lscv(read_sample(data, weights, bounds, nan_policy, period), read_window(window))
-
-
-def _lscv(sample: Sample, window: Window) -> float | Array:
-    sample = require_spread(sample, window)
     if sample.d > 1:
-        return np.asarray(lscv_widths(sample, window, _lscv))
+        return lscv_widths(sample, window, partial(unless_misled, partial(_best_width, gaussian)))
     return unless_misled(partial(_best_width, window), sample)
 
 

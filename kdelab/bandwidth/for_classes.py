@@ -9,7 +9,7 @@ import numpy as np
 
 from .._blocks import blocks
 from .._fast.direct import LEAST_SINGLE_EXPONENT, serial_product
-from .._fast.nearby import run_starts
+from .._groups import run_starts
 from .._sample import Sample
 from .._types import Array, Indices
 from ._rows import MOST_ROWS, representatives
@@ -43,7 +43,7 @@ def shared_widths(sample: Sample, classes: Indices, class_weights: Array | None)
 def _search(table: Sample) -> Array:
     """The same, for a table whose last column is the class, so that copies must agree in it."""
     rows, size = representatives(table, MOST_ROWS)
-    rows = Sample(*rows.rows(np.argsort(rows.values[:, -1], kind="stable")))
+    rows = rows.rows(np.argsort(rows.values[:, -1], kind="stable"))
     n, d, x, classes = rows.effective_size, table.d - 1, rows.values[:, :-1], rows.values[:, -1]
     # Outliers blow a standard deviation up, and a column of mostly one value has too small a one.
     deviations = standard_deviations(Sample(table.values[:, :-1], table.weights))

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._checks import read_sample
 from .._fast import Kernel, loo_log_density
 from .._sample import Sample
-from .._types import Array, Bounds, NanPolicy, Period
-from ..windows import Window, gaussian, read_window
-from ._arguments import require_spread
+from .._types import Array
+from ..windows import Window, gaussian
 from ._search import local_minima, refine
+from ._selector import selector
 from ._ties import Untied, unless_misled
 from .multivariate import LikelihoodSearch
 
@@ -21,15 +20,8 @@ MOST_ROWS = 5000  # in several dimensions: a few seconds
 RATIO = 1.6  # between the widths that are scanned; the likelihood has few and broad maxima
 
 
-def likelihood_cv(
-    data: ArrayLike,
-    window: str | Window = "gaussian",
-    *,
-    weights: ArrayLike | None = None,
-    bounds: Bounds = None,
-    period: Period = None,
-    nan_policy: NanPolicy = "raise",
-) -> float | Array:
+@selector
+def likelihood_cv(sample: Sample, window: Window) -> float | Array:
     """The bandwidth that maximises the leave-one-out likelihood, Σᵢ log p̂₋ᵢ(xᵢ).
 
     It is found, to about 1%, for the Gaussian window and converted to the one asked for. A single
@@ -42,22 +34,16 @@ def likelihood_cv(
     >>> round(likelihood_cv([0, 1]), 3)
     1.0
     """
-    sample = read_sample(data, weights, bounds, nan_policy, period)
-    return _likelihood_cv(sample, read_window(window))
-
-
-def _likelihood_cv(sample: Sample, window: Window) -> float | Array:
-    sample = require_spread(sample, window)
+    univariate = partial(unless_misled, _best_width)
     if sample.d == 1:
-        return window.equivalent_width(unless_misled(_best_width, sample))
+        return window.equivalent_width(univariate(sample))
     if sample.n > MOST_ROWS:
         raise ValueError(
             f"In {sample.d} dimensions likelihood_cv visits every pair of rows many times. Its "
             f'limit is {MOST_ROWS:,} rows, and the data have {sample.n:,}. Use h="auto".'
         )
-    return window.equivalent_width(
-        LikelihoodSearch(sample, _likelihood_cv, guarded=False).widths(), sample.d
-    )
+    search = LikelihoodSearch(sample, univariate, guarded=False)
+    return window.equivalent_width(search.widths(), sample.d)
 
 
 def _best_width(untied: Untied) -> float:

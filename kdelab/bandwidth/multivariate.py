@@ -13,20 +13,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from .._sample import Sample
 from .._types import Array
-from ..windows import Window, gaussian
 from ._rows import MOST_ROWS, NOTABLE_TIES, representatives
 from ._ties import HARMLESS, merge_ties
 from .leave_one_out import LeaveOneOut, descend
 from .rules import normal_reference, standard_deviation
 
-Selector = Callable[[Sample, Window], float | Array]  # to be called on single columns
+ColumnRule = Callable[[Sample], float]  # a selector's Gaussian width for one column alone
 
 PRICE = 12  # in log-likelihood, of parting the widths; log(1 + Δ²) spares a column that must part
 NORMAL_DECILES = 2.563  # the distance between the outer deciles of N(0, 1)
@@ -35,8 +34,7 @@ ROUNDS = 8  # at most, of fitting the correlation and the widths in turn
 LEAST_GAIN = 1e-3  # in a round: a thousandth of the density
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(NamedTuple):
     """Widths and a correlation, with the penalised loss that they reach."""
 
     loss: float
@@ -47,7 +45,7 @@ class Fit:
 class LikelihoodSearch:
     """The search for one sample's Gaussian widths. Unguarded, it is plain likelihood CV."""
 
-    def __init__(self, sample: Sample, for_one_column: Selector, guarded: bool = True) -> None:
+    def __init__(self, sample: Sample, for_one_column: ColumnRule, guarded: bool = True) -> None:
         self.d, self.guarded = sample.d, guarded
         rows, size = representatives(sample, MOST_ROWS if guarded else sample.n)
         self.n = rows.effective_size
@@ -138,7 +136,7 @@ class LikelihoodSearch:
 class Column:
     """One column's spread, and the least widths that its ties allow."""
 
-    def __init__(self, column: Sample, selector: Selector) -> None:
+    def __init__(self, column: Sample, selector: ColumnRule) -> None:
         self._column, self._selector = column, selector
         distinct, n = merge_ties(column), column.effective_size
         gaps, masses = np.diff(distinct.values[:, 0]), distinct.masses
@@ -157,4 +155,4 @@ class Column:
 
     @cached_property
     def width_alone(self) -> float:
-        return float(self._selector(self._column, gaussian))
+        return self._selector(self._column)

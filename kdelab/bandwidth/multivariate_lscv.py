@@ -14,7 +14,7 @@ from .._sample import Sample
 from .._types import Array, Floats
 from ..windows import Window, gaussian
 from ._rows import without_copies
-from .multivariate import Column, Selector
+from .multivariate import Column, ColumnRule
 from .rules import normal_reference, robust_spread
 
 MOST_VALUES = 20_000  # rows × columns: the search takes a time that grows as their square
@@ -43,7 +43,7 @@ def lscv_scores(sample: Sample, h: ArrayLike, window: Window) -> Floats:
     return shaped(np.array(found), widths.shape[:-1])
 
 
-def lscv_widths(sample: Sample, window: Window, selector: Selector) -> Array:
+def lscv_widths(sample: Sample, window: Window, selector: ColumnRule) -> Array:
     """The widths at the deepest local minimum. `selector` is `lscv` for a single column."""
     most_rows = MOST_VALUES // sample.d // (1 if window.smooth else 4)
     if sample.n > most_rows:

@@ -192,18 +192,17 @@ def test_heavy_tails_in_several_dimensions(window, d):
 
 
 def test_the_work_on_heavy_tails_grows_about_as_the_rows_do(monkeypatch):
-    terms, blocks = [], direct._blocks
+    terms = []
 
-    def counted(points, samples, d):
-        terms[-1] += points * samples
-        return blocks(points, samples, d)
+    def count(more):  # every direct sum declares its size
+        terms[-1] += more
 
-    monkeypatch.setattr(direct, "_blocks", counted)
+    monkeypatch.setattr(direct, "check_work", count)
     for n in (40_000, 160_000):
         terms.append(0)
         data = np.random.default_rng(14).standard_cauchy((n, 2))
         kl.Parzen(data, 0.2).logpdf(data)
-    assert terms[1] < 6 * terms[0]  # every pair would be 16 times as many
+    assert 0 < terms[1] < 6 * terms[0]  # every pair would be 16 times as many
 
 
 def test_a_large_sum_needs_no_threads(monkeypatch):
@@ -231,5 +230,5 @@ def test_a_worker_may_outlive_the_main_thread():
 
 def test_threads_respect_the_cores_that_the_process_may_use(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
-    workers = {name for _, name in in_threads(lambda _: threading.get_ident(), iter(range(99)))}
+    workers = set(in_threads(lambda _: threading.get_ident(), list(range(99))))
     assert len(workers - {threading.get_ident()}) <= 1
