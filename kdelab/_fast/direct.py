@@ -19,7 +19,7 @@ Terms = Callable[[Array, Array], Array]
 
 UNDERFLOW = 1e-300  # a smaller sum counts as 0
 _LEAST_EXPONENT = -700  # exp is ten times slower where it underflows
-LEAST_SINGLE_EXPONENT = -60  # the same in single precision, with room for small weights
+_LEAST_SINGLE_EXPONENT = -60  # the same in single precision, with room for small weights
 _MOST_SINGLE_AXES = 20  # beyond this, φ(0)ᵈ is itself too near that limit
 # A matrix product finds ‖u − v‖² with an error of ‖u‖² ulps, so these limit ‖u‖².
 _MOST_SQUARE, _MOST_SINGLE_SQUARE = 2000, 500
@@ -77,11 +77,10 @@ class Kernel:
             return direct_sum(self.heights, x, sample)
 
         def heights(x: Array, samples: Array) -> Array:
-            logs = self._parabola(x, samples, single=True)
-            return np.exp(np.clip(logs, LEAST_SINGLE_EXPONENT, 0, out=logs), out=logs)
+            return exp_of_shares(self._parabola(x, samples, single=True))
 
         sums = direct_sum(heights, x, sample)
-        return np.where(sums < 10 * math.exp(LEAST_SINGLE_EXPONENT), 0, sums)
+        return np.where(sums < 10 * math.exp(_LEAST_SINGLE_EXPONENT), 0, sums)
 
     @cached_property
     def _peak_and_scales(self) -> tuple[float, Array]:
@@ -113,6 +112,11 @@ def exp_in_place(exponents: Array) -> Array:
     exponents *= 0.5  # and square afterwards, for exp slows down beyond 512
     np.clip(exponents, _LEAST_EXPONENT / 2, -_LEAST_EXPONENT / 2, out=exponents)
     return np.square(np.exp(exponents, out=exponents), out=exponents)
+
+
+def exp_of_shares(logs: Array) -> Array:
+    """exp in place, in either precision, for terms of which those under e⁻⁶⁰ do not matter."""
+    return np.exp(np.clip(logs, _LEAST_SINGLE_EXPONENT, 0, out=logs), out=logs)
 
 
 def serial_product(left: Array, right: Array) -> Array:

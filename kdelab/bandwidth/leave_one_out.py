@@ -8,14 +8,13 @@ import numpy as np
 import scipy
 
 from .._blocks import blocks
-from .._fast.direct import serial_product
+from .._fast.direct import exp_of_shares, serial_product
 from .._sample import Sample
 from .._types import Array
 
 # A near-copy of a row is ten times closer than its 20th neighbour. In two dimensions chance gives
 # one row in five such a neighbour, and in three, one in fifty.
 NEIGHBOUR, CLOSER = 20, 10
-LEAST_EXPONENT = -300  # as good as −∞, on which exp is slow
 FARTHEST_LOG = 20  # of a width over its reference, so that no trial step overflows
 
 
@@ -55,7 +54,7 @@ class LeaveOneOut:
             logs[self.copies[rows]] = -np.inf
             largest = logs.max(axis=1)
             logs -= largest[:, None]
-            terms = np.exp(np.maximum(logs, LEAST_EXPONENT, out=logs), out=logs)
+            terms = exp_of_shares(logs)
             sums = terms.sum(axis=1)
             surprises = halves[rows] + self.offsets[rows] - largest - np.log(sums)
             excess = np.maximum(surprises / self.limit, 1)
