@@ -1,7 +1,5 @@
 """Whatever holds a user's numbers, turned into an array of floats."""
 
-from __future__ import annotations
-
 import math
 from decimal import Decimal
 from numbers import Real

@@ -1,7 +1,5 @@
 """The one place where users' arrays are checked."""
 
-from __future__ import annotations
-
 import math
 import reprlib
 from dataclasses import replace

@@ -5,8 +5,6 @@ diag(h) C diag(h) becomes a product of Gaussians, and no volume changes: the est
 ordinary estimate of the sheared samples at the sheared x.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """An estimate at one point, written out term by term."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The nodes of `Parzen.grid`."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -4,8 +4,6 @@ A bump that crosses a boundary is reflected back, and one that passes the end of
 at the other end. Either way, the estimate at x is the plain estimate summed over the images of x.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The labels of tables: what has them is matched by them, never by position."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from numbers import Integral

@@ -4,8 +4,6 @@ Both searches use the mean-shift step m(x) = Σᵢ φᵢ (xᵢ − x) / Σᵢ φ
 the line, every mode is bracketed by a change in its sign. In d dimensions, points follow it uphill.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import scipy
 from scipy.optimize.elementwise import find_root

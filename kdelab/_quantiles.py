@@ -1,7 +1,5 @@
 """Inverting an estimate's distribution function."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ._fast import Kernel, distribution

@@ -1,7 +1,5 @@
 """The nearest-neighbour estimate: k/(NV) with k fixed. For V fixed, use Parzen's box window."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 

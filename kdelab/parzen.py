@@ -19,7 +19,7 @@ from ._checks import shaped
 from ._correlation import Shear, read_correlation
 from ._estimate import Estimate
 from ._explanation import Explanation
-from ._fast.grids import grid_sum
+from ._fast.estimates import LARGEST_LOG_VOLUME
 from ._grid import grid_axes, natural_limits
 from ._quantiles import quantiles
 from ._sample import Sample
@@ -138,7 +138,7 @@ class Parzen(Estimate):
         self._reach = window.reach * self._h[0]
         # The most points for which `pdf` calls `density`, above.
         images = len(sample.domain.images(np.empty(0), self._reach))
-        volume_is_safe = abs(np.log(self._kernel.h).sum()) < _fast.LARGEST_LOG_VOLUME
+        volume_is_safe = abs(np.log(self._kernel.h).sum()) < LARGEST_LOG_VOLUME
         self._plain_points = PLAIN_JOB // (images * sample.values.size) if volume_is_safe else 0
 
     @property
@@ -347,7 +347,9 @@ class Parzen(Estimate):
         if self.d == 1:
             return axes[0], np.asarray(self.pdf(axes[0]))
         if self._correlation is None:
-            return axes, grid_sum(self._kernel, axes, self._sample, self._exact) / self._h.prod()
+            return axes, _fast.grid_sum(
+                self._kernel, axes, self._sample, self._exact
+            ) / self._h.prod()
         return axes, np.asarray(self.pdf(np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)))
 
     def band(

@@ -7,22 +7,10 @@ convolves, and `sums` chooses between them. `tails` keeps logarithms accurate fa
 `grids`, `pairs` and `neighbours` serve grids, sums over pairs of samples, and `KNN`.
 """
 
-from .direct import Kernel
-from .estimates import (
-    LARGEST_LOG_VOLUME,
-    density,
-    distribution,
-    log_density,
-    loo_log_density,
-)
-from .nearby import mean_shift
-
-__all__ = [
-    "LARGEST_LOG_VOLUME",
-    "Kernel",
-    "density",
-    "distribution",
-    "log_density",
-    "loo_log_density",
-    "mean_shift",
-]
+from .direct import Kernel as Kernel
+from .estimates import density as density
+from .estimates import distribution as distribution
+from .estimates import log_density as log_density
+from .estimates import loo_log_density as loo_log_density
+from .grids import grid_sum as grid_sum
+from .nearby import mean_shift as mean_shift

@@ -1,7 +1,5 @@
 """The products of binned masses, totalled at each lag, on a full lattice or a sparse one."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy
 

@@ -4,8 +4,6 @@ Points are finite rows (M, d) inside the sample's domain, and each is summed ove
 With `exact`, every term is summed.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

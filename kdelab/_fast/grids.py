@@ -1,7 +1,5 @@
 """Sums on a grid in several dimensions, where a product window makes them matrix products."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import reduce

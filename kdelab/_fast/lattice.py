@@ -1,7 +1,5 @@
 """Move the samples onto an even lattice, where the sum is a convolution."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
@@ -21,7 +19,7 @@ _FFT_NOISE = 1e-14  # of the peak
 _NOISE_WITH_TAILS, _NOISE_WITH_ENDS = 1e-6, 0.1
 _SUBCELLS = 24  # counting moves a sample by at most h/1536 for the Gaussian: 4·10⁻⁴ of the peak
 _CELL_COST, _SAMPLE_COST = 8, 3  # a lattice's time for each cell and each sample, in terms
-_LENGTHS = 2**16, 2**21  # cells: the longest lattice for a small job, and for the largest
+_LONG, _LONGEST = 2**16, 2**21  # cells: the longest lattice for a small job, and for the largest
 BINNING_VARIANCE = 1 / 6  # what linear binning adds to a sample's position on average, in cells²
 
 
@@ -81,9 +79,10 @@ def sharpened(table: Array, variance: float) -> Array:
 def lattice_pays(kernel: Kernel, x: Array, samples: int, points: int | None = None) -> bool:
     """Whether a lattice as long as x beats the direct sum, at x or at so many other points."""
     points = points or len(x)
-    bandwidths = np.ptp(x) / kernel.h[0] + 2 * kernel.window.reach
-    cells = bandwidths * (kernel.window.resolution or math.inf)
-    is_short = cells <= np.clip(samples + points, *_LENGTHS)
+    resolution = kernel.window.resolution or math.inf
+    margins = 2 * kernel.window.reach * resolution
+    cells = np.ptp(x) / kernel.h[0] * resolution + margins
+    is_short = cells <= min(max(samples + points, _LONG, 4 * margins), _LONGEST)
     return bool(is_short and _CELL_COST * cells + _SAMPLE_COST * samples < points * samples)
 
 

@@ -4,8 +4,6 @@ For the second, one pass counts the pairs of rows into a table, by the logarithm
 along the two axes. Two matrix products then give the whole plane of scores.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import reduce

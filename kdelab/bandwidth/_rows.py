@@ -1,7 +1,5 @@
 """A few rows that stand for a table, in searches that visit every pair of rows many times."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy
 

@@ -1,7 +1,5 @@
 """Finding the deepest of a score's local minima, by scanning in log h and then zooming in."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import partial

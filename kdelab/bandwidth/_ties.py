@@ -8,8 +8,6 @@ principles keep them from being misled, and `untie` applies both.
 - Show no detail that the record cannot hold: none finer than its rounding or its heaps.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace

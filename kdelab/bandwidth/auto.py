@@ -1,7 +1,5 @@
 """The default bandwidth: cross-validate cautiously, then minimise that estimate's exact MISE."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Least-squares cross-validation (chapter 6)."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 

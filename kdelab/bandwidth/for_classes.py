@@ -1,7 +1,5 @@
 """The widths that a classifier's classes share: those that best predict the labels."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """The leave-one-out likelihood of a Gaussian estimate in d dimensions, with its slopes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

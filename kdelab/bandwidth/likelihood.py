@@ -1,7 +1,5 @@
 """Likelihood cross-validation."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 

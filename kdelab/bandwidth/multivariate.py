@@ -9,8 +9,6 @@ The plain likelihood loves ties and fears outliers, so `auto` guards it:
    between a floor that ties set and the normal reference (`LikelihoodSearch`).
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Least-squares cross-validation with one width for each axis: map the score, then descend."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sheather and Jones's plug-in: estimate the curvature that the best bandwidth depends on."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Rules of thumb: the bandwidth that would suit normal data with the same spread (chapter 7)."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
