@@ -7,11 +7,8 @@ The six built-in windows are `box`, `gaussian`, `exponential`, `triangular`, `ep
 (0.75, 0.9512)
 """
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
-from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -19,7 +16,8 @@ import scipy
 from numpy.typing import ArrayLike
 
 from ._checks import as_numbers
-from ._types import Array, Function
+from ._quadrature import integrate
+from ._types import Array, Function, Indices
 
 Width = TypeVar("Width", float, Array)
 
@@ -72,7 +70,7 @@ class Window:
         ends = as_numbers(support, "support")
         if ends.shape != (2,) or not ends[0] < ends[1]:
             raise ValueError(f"support must be a pair (a, b) with a < b, not {support!r}.")
-        self._function, self.name = function, name
+        self._formula, self.name = function, name  # a built-in window defines `_formula` itself
         self.support = (float(ends[0]), float(ends[1]))
         if abs((area := self._integral(self)) - 1) > 1e-5:
             raise ValueError(f"A window must have area 1, not {area:.6g}. Divide it by its area.")
@@ -85,9 +83,6 @@ class Window:
 
     def __repr__(self) -> str:
         return f"<{self.name} window>"
-
-    def _formula(self, u: Array) -> Array:
-        return self._function(u)
 
     def log(self, u: ArrayLike) -> Array:
         """log φ(u), which is −∞ where φ is zero."""
@@ -184,11 +179,10 @@ class Window:
         return float(u[max(cells[0] - 1, 0)]), float(u[min(cells[-1] + 2, len(u) - 1)])
 
     def _integral(self, integrand: Function) -> float:
-        pieces = pairwise(_nodes(*self._body, 32))
-        return math.fsum(
-            scipy.integrate.quad(lambda u: integrand(np.array([u]))[0], a, b, limit=200)[0]
-            for a, b in pieces
-        )
+        def finite(u: Array, _: Indices) -> Array:  # a single point holds no area, even at a pole
+            return np.nan_to_num(integrand(u), posinf=0, neginf=0)
+
+        return float(integrate(finite, _nodes(*self._body, 32)[None])[0])
 
     @cached_property
     def _cdf_table(self) -> tuple[Array, Array]:
@@ -313,9 +307,8 @@ class _Exponential(_BuiltIn):
 
     def ppf(self, q: ArrayLike) -> Array:
         q = np.asarray(q, dtype=np.float64)
-        with np.errstate(divide="ignore"):
-            u: Array = np.copysign(np.log(2 * np.minimum(q, 1 - q)), q - 0.5)
-        return u
+        # ±log(2·tail). Unlike np.log, xlogy reaches infinity without a warning.
+        return np.asarray(scipy.special.xlogy(np.sign(0.5 - q), 2 * np.minimum(q, 1 - q)))[()]
 
 
 class _Triangular(_BuiltIn):

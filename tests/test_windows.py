@@ -74,6 +74,14 @@ def test_own_window_finds_the_closed_forms(window, support_given):
     assert own.convolved(u) == pytest.approx(window.convolved(u), abs=tolerance)
 
 
+def test_a_tabulated_window_of_many_steps():
+    counts = np.random.default_rng(0).integers(1, 9, 40)
+    steps = stats.rv_histogram((counts, np.linspace(-1, 1, 41)), density=False)
+    window = kl.Window(steps.pdf, support=(-1, 1))
+    assert window.roughness == pytest.approx(20 * np.sum((counts / counts.sum()) ** 2))
+    assert window.variance == pytest.approx(steps.var())
+
+
 def test_asymmetric_and_heavy_tailed_windows():
     one_sided = kl.Window(lambda u: np.exp(-u), support=(0, np.inf))
     assert not one_sided.symmetric

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
-from .._blocks import in_blocks
-from .._types import Array, Indices
+from .._blocks import blocks, in_blocks
+from .._quadrature import adaptive_mesh, integrate
+from .._types import Array
 from ..parzen import Parzen
 from ..windows import Window, gaussian
-from ._quadrature import adaptive_mesh, integrate, panel_areas
 from ._shapes import NORMAL, Truth
 
 _ROUNDING = 1e-17  # of a standard shape's density: nothing smaller survives a subtraction
@@ -18,6 +17,8 @@ _FEW_SAMPLES = 256  # up to here, the closed form's N² terms are quicker than i
 _MOST_CORNERS = 2**14  # among more samples no single corner matters
 _CELLS_FOR_CORNERS = 256  # in a bump's width: a lattice this fine then stands in for them
 _POINTS_AT_ONCE = 2**20  # enough for the estimate to choose its fast sums
+# Gauss's rule keeps clear of a panel's ends, where rounding blurs the place of a jump.
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 
 def blurred(p: Truth, x: Array, h: Array | float, phi: Window, power: int = 1) -> Array:
@@ -49,23 +50,23 @@ def overlap_lost(p: Truth, h: Array, phi: Window, times: int) -> Array:
 
 def squared_distance(est: Parzen, p: Truth) -> float:
     """∫(p̂ − p)²."""
-    x, h, phi = est.data, float(est.h), est.window
+    x, w, h, phi = est.data, est._sample.masses, float(est.h), est.window
     roughness = p.roughness  # refuses a truth whose square has no integral
     if p.shape is NORMAL and phi.smooth and est.bounds is None and est.n <= _FEW_SAMPLES:
-        w = np.full(est.n, 1 / est.n) if est.weights is None else est.weights
         squared = w @ phi.convolved(np.subtract.outer(x, x) / h) @ w / h
         return max(float(squared - 2 * w @ blurred(p, x, h, phi) + roughness), 0.0)
 
     origin = p.locs[0]  # measured from here, a large offset costs no digits
     centred = Truth(p.shape, p.weights, p.locs - origin, p.scales)
-
-    def squared_error(t: Array, _: Indices) -> Array:
-        return (est.pdf(origin + t) - centred.total(lambda z, _: p.shape.pdf(z), t)) ** 2
-
     mesh = centred.locs + np.outer(p.shape.mesh, p.scales)
-    cuts = np.unique(np.append(mesh, _estimate_cuts(est) - origin))
-    area = panel_areas(squared_error, cuts[:-1], cuts[1:], budget=_POINTS_AT_ONCE).sum()
-    return float(area + p.shape.pole_roughness / p.scales[0])
+    cuts = np.union1d(mesh, _estimate_cuts(est) - origin)
+    starts, radii = cuts[:-1], np.diff(cuts) / 2
+    area = p.shape.pole_roughness / p.scales[0]
+    for panels in blocks(len(starts), len(_NODES), _POINTS_AT_ONCE):
+        t = starts[panels, None] + np.outer(radii[panels], 1 + _NODES)
+        error = est.pdf(origin + t) - centred.total(lambda z, _: p.shape.pdf(z), t)
+        area += radii[panels] @ error**2 @ _WEIGHTS
+    return float(area)
 
 
 def _widened(z: Array, h: Array) -> Array:
@@ -104,7 +105,6 @@ def _estimate_cuts(est: Parzen) -> Array:
     return np.append(domain.fold(np.append(around(step, _cuts(phi)), corners)), domain.walls)
 
 
-@lru_cache(maxsize=64)
 def _cuts(phi: Window) -> Array:
     """Zero, the ends of the window, and cuts between them that halve towards its middle."""
     halvings = max(0, math.floor(math.log2(phi.reach / phi.spread)))
@@ -112,7 +112,6 @@ def _cuts(phi: Window) -> Array:
     return np.unique(np.concatenate([-steps, [0], steps]).clip(*phi.support))
 
 
-@lru_cache(maxsize=64)
 def _corners(phi: Window) -> Array:
     """Where the window may jump or turn sharply."""
     if phi.smooth:

@@ -15,9 +15,9 @@ import scipy
 
 from .._blocks import in_blocks
 from .._checks import as_numbers
+from .._quadrature import adaptive_mesh, integrate
 from .._types import Array, Distribution, Function, Indices
 from ..windows import gaussian
-from ._quadrature import adaptive_mesh, integrate
 from .truths import NormalMixture
 
 _LEVELS = np.r_[0, 0.001, 0.01, np.arange(1, 8) / 8, 0.99, 0.999, 1]  # cut at these quantiles
@@ -252,14 +252,13 @@ def read_truth(truth: Distribution) -> Truth:
         # Freezing copies the family. Going back to the original lets equal shapes share their work.
         if type(original := getattr(scipy.stats, family.name, None)) is type(family):
             family = original
-    numbers = {name: as_numbers(value, name) for name, value in given.items()}
-    if not all(v.size == 1 and not np.isnan(v) for v in numbers.values()):
+    if any(np.size(value) != 1 for value in given.values()):
         raise ValueError("truth must be one distribution: give each parameter as a single number.")
-    loc, scale = numbers.pop("loc").ravel(), numbers.pop("scale").ravel()
-    if not (np.isfinite(loc) and 0 < scale < math.inf):
+    parameters = {name: as_numbers(value, name).item() for name, value in given.items()}
+    loc, scale = parameters.pop("loc"), parameters.pop("scale")
+    if not (math.isfinite(loc) and 0 < scale < math.inf):
         raise ValueError("The truth's loc must be finite, and its scale positive and finite.")
-    shape = _shape(family, **{name: value.item() for name, value in numbers.items()})
-    return Truth(shape, np.ones(1), loc, scale)
+    return Truth(_shape(family, **parameters), np.ones(1), np.array([loc]), np.array([scale]))
 
 
 @lru_cache(maxsize=64)

@@ -17,7 +17,6 @@ from ._shapes import Truth, read_truth
 _MOST_SAMPLES = 1e15  # beyond this the MISE is lost in rounding
 _OCTAVES_SEARCHED = 20  # above the h at which the window is as rough as the truth
 _SCAN_STEP = 1 / 8  # octaves: a dip of the MISE is several times as wide
-_RIVAL = 1.1  # a dip that is scanned this much above the deepest cannot turn out deeper
 
 
 def mean(
@@ -175,12 +174,10 @@ def _best_h(p: Truth, n: float, phi: Window) -> float:
     # flat to come that close to p. So the deepest minimum lies between the two.
     low, high = -math.log2(n * least + 1), -2 * math.log2(1 - math.sqrt(least))
     octaves = np.arange(low - 2 * _SCAN_STEP, high + 2 * _SCAN_STEP, _SCAN_STEP)
-    errors = error(octaves)
-    dips = local_minima(errors)
-    dips = dips[errors[dips] < _RIVAL * errors.min()]
+    dips = octaves[local_minima(error(octaves))]
     minima = [
-        scipy.optimize.minimize_scalar(lambda o: error(o).item(), bounds=(start, end))
-        for start, end in zip(octaves[dips - 1].tolist(), octaves[dips + 1].tolist(), strict=True)
+        scipy.optimize.minimize_scalar(lambda o: error(o).item(), bounds=bracket)
+        for bracket in zip(dips - _SCAN_STEP, dips + _SCAN_STEP, strict=True)
     ]
     return float(unit * 2 ** min(minima, key=lambda found: found.fun).x)
 
