@@ -1,7 +1,5 @@
 """Known densities, against which an estimate can be measured."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize.elementwise import find_root
@@ -10,6 +8,8 @@ from .. import _checks
 from .._blocks import in_blocks
 from .._types import Array, Floats, Function, RandomState
 from ..windows import gaussian
+
+_UNDERFLOW_SDS = 40  # so far out, a normal's tail is less than the smallest float
 
 
 class NormalMixture:
@@ -74,22 +74,16 @@ class NormalMixture:
     def ppf(self, q: ArrayLike) -> Floats:
         """The x at which `cdf` reaches q."""
         levels, shape = _checks.read_levels(q)
-        return _checks.shaped(in_blocks(self._quantiles, levels, cost=len(self.weights)), shape)
 
-    def _quantiles(self, q: Array) -> Array:
         def excess(x: Array, q: Array) -> Array:
-            # Above the median compare the upper tails, where 1 − q loses no digits.
-            side = np.where(q > 0.5, -1, 1)[..., None]
-            tails = gaussian.cdf(side * (x[..., None] - self.means) / self.sds) @ self.weights
-            return np.asarray(tails / np.minimum(q, 1 - q) - 1)
+            # This is cdf(x) − q, written with both tails so that neither loses its digits.
+            above = self._at(x, lambda z: gaussian.cdf(-z) @ self.weights)
+            return np.asarray((1 - q) * self.cdf(x) - q * above)
 
-        own = self.means + self.sds * gaussian.ppf(q)[:, None]  # the answer lies among these
-        margin = self.sds.max()
-        with np.errstate(all="ignore"):
-            root = find_root(
-                excess, (own.min(axis=1) - margin, own.max(axis=1) + margin), args=(q,)
-            )
-        return np.where(np.isinf(own[:, 0]), own[:, 0], root.x)
+        ends = self.means + np.outer([-_UNDERFLOW_SDS, _UNDERFLOW_SDS], self.sds)
+        low, high = np.nextafter(ends.min(), -np.inf), np.nextafter(ends.max(), np.inf)
+        x = find_root(excess, (low, high), args=(levels,)).x
+        return _checks.shaped(np.select([levels == 0, levels == 1], [-np.inf, np.inf], x), shape)
 
     def rvs(
         self,
@@ -113,7 +107,7 @@ class NormalMixture:
 
     def std(self) -> float:
         """The square root of `var`."""
-        return math.sqrt(self.var())
+        return float(np.sqrt(self.var()))
 
     def _at(self, x: ArrayLike, combine: Function) -> Floats:
         """Combine the standardised distances from each point to all the components."""

@@ -39,6 +39,11 @@ def test_the_upper_tail_keeps_its_digits_and_the_ends_are_infinite():
     assert MIXTURE.ppf([0, 1]).tolist() == [-np.inf, np.inf]
 
 
+def test_quantiles_of_components_narrower_than_rounding():
+    spikes = kl.NormalMixture([1, 1], [-100, 100], 1e-20)
+    assert spikes.ppf([0.1, 0.9]) == pytest.approx([-100, 100], rel=1e-14)
+
+
 def test_samples_follow_the_density():
     assert stats.kstest(MIXTURE.rvs(20_000, random_state=0), MIXTURE.cdf).pvalue > 0.001
     np.testing.assert_array_equal(MIXTURE.rvs((2, 3), 5), MIXTURE.rvs(6, 5).reshape(2, 3))
