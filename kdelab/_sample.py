@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._blocks import blocks
+from ._blocks import BLOCK, blocks
 from ._images import LINE, Domain
 from ._labels import ONE_COLUMN, Layout
 from ._types import Array, Indices, Mask
@@ -38,11 +38,12 @@ class Sample:
     @cached_property
     def extent(self) -> tuple[Array, Array]:
         """The least and the greatest value in each column."""
-        low, high = np.full(self.d, np.inf), np.full(self.d, -np.inf)
-        for rows in blocks(self.n):  # so that the second look at each finds it in the cache
-            part = np.asfortranarray(self.values[rows])
-            low, high = np.minimum(low, part.min(axis=0)), np.maximum(high, part.max(axis=0))
-        return low, high
+        if self.n <= BLOCK and self.d == 1:
+            return self.values.min(axis=0), self.values.max(axis=0)
+        # In blocks, so that the second look at each finds it in the cache.
+        parts = (self.values[rows].T for rows in blocks(self.n))
+        ends = np.array([[(column.min(), column.max()) for column in part] for part in parts])
+        return ends[..., 0].min(axis=0), ends[..., 1].max(axis=0)
 
     @cached_property
     def middle(self) -> Array:

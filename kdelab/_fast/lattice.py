@@ -26,16 +26,17 @@ BINNING_VARIANCE = 1 / 6  # what linear binning adds to a sample's position on a
 def linear_bins(sample: Sample, step: Array) -> Array:
     """Share each sample's mass among the corners of its cell, keeping its mean."""
     low, high = sample.extent
-    shape = ((high - low) / step).astype(int) + 2
-    bins = np.zeros(shape.prod())
+    shape = ((high - low) / step + 2).astype(int).tolist()
+    bins = np.zeros(math.prod(shape))
     for rows in blocks(sample.n, cost=2):
+        masses = np.array(1 / sample.n) if sample.weights is None else sample.weights[rows]
         index: Indices = np.array(0)
-        corners = [(0, sample.masses[rows])]  # (offset, share)
+        corners = [(0, masses)]  # for each, its offset from `index` and its share of the mass
         for axis, size in enumerate(shape):
             position = (sample.values[rows, axis] - low[axis]) / step[axis]
             cell = position.astype(np.intp)
             position -= cell
-            index = index * size + cell
+            index = index * size + cell if axis else cell
             upper = [(offset * size + 1, share * position) for offset, share in corners]
             corners = [(offset * size, share * (1 - position)) for offset, share in corners] + upper
         for offset, share in corners:
@@ -50,7 +51,7 @@ def line_bins(sample: Sample, step: float) -> Array:
     if sample.weights is not None or not _SUBCELLS * size + BLOCK / 2 < sample.n < 2**31:
         return linear_bins(sample, np.array([step]))
     counts, buffer = np.zeros(size * _SUBCELLS, dtype=np.int32), np.empty(BLOCK)
-    for rows in blocks(len(values)):
+    for rows in blocks(sample.n):
         position = np.subtract(values[rows], low, out=buffer[: rows.stop - rows.start])
         position *= _SUBCELLS / step
         position += _ROUNDER  # faster than a cast
@@ -76,12 +77,11 @@ def sharpened(table: Array, variance: float) -> Array:
     return (1 + variance) * table[..., 1:-1] - variance / 2 * neighbours
 
 
-def lattice_pays(kernel: Kernel, x: Array, samples: int, points: int | None = None) -> bool:
-    """Whether a lattice as long as x beats the direct sum, at x or at so many other points."""
-    points = points or len(x)
+def lattice_pays(kernel: Kernel, span: float, points: int, samples: int) -> bool:
+    """Whether a lattice over this span is short enough, and beats the direct sum."""
     resolution = kernel.window.resolution or math.inf
     margins = 2 * kernel.window.reach * resolution
-    cells = np.ptp(x) / kernel.h[0] * resolution + margins
+    cells = span / kernel.h[0] * resolution + margins
     is_short = cells <= min(max(samples + points, _LONG, 4 * margins), _LONGEST)
     return bool(is_short and _CELL_COST * cells + _SAMPLE_COST * samples < points * samples)
 
@@ -103,10 +103,10 @@ def lattice_sum(kernel: Kernel, x: Array, sample: Sample, cumulative: bool) -> t
     table = convolve(np.append(line_bins(sample, step), 0), taps)
     peak = float(table.max())
     table[table < _FFT_NOISE * peak] = 0  # the transform's rounding noise, some of it negative
-    table[[0, -1]] = 0
+    table[0] = table[-1] = 0
     if cumulative:
         table = np.cumsum(table)
-    position = np.clip((x[:, 0] - low) / step + len(taps) // 2, 0, len(table) - 1)
+    position = ((x[:, 0] - low) / step + len(taps) // 2).clip(0, len(table) - 1)
     cell = np.minimum(position.astype(np.intp), len(table) - 2)
     sums = table[cell] + (position - cell) * (table[cell + 1] - table[cell])
     return sums, peak * (_NOISE_WITH_TAILS if kernel.window.tail_power else _NOISE_WITH_ENDS)

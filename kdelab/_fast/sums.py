@@ -3,8 +3,6 @@
 Each sum comes with a noise level. Above it, the sum's relative error is under 1%.
 """
 
-from functools import partial
-
 import numpy as np
 
 from .._sample import Sample
@@ -40,7 +38,8 @@ def kernel_sum(
         return window(0.0) * mass, noise + _COUNTING_NOISE
     if window.reach < max(np.abs(window.support)):
         noise += 1e3 * window(window.reach) + _TRUNCATION_NOISE
-    if sample.d == 1 and lattice_pays(kernel, np.array(sample.extent), sample.n, len(x)):
+    low, high = sample.extent
+    if sample.d == 1 and lattice_pays(kernel, high[0] - low[0], len(x), sample.n):
         sums, error = lattice_sum(kernel, x, sample, cumulative)
         return sums, noise + error
     return _patch_by_patch(kernel, x, sample, cumulative, noise)
@@ -50,19 +49,25 @@ def _patch_by_patch(
     kernel: Kernel, x: Array, sample: Sample, cumulative: bool, noise: Array
 ) -> tuple[Array, Array]:
     """Give a table to each patch where that beats the direct sum, so that outliers stay cheap."""
-    pays = None
-    if sample.d == 1 and kernel.window.resolution:
-        pays, table_sum = partial(lattice_pays, kernel), partial(lattice_sum, cumulative=cumulative)
-    elif sample.d == 2 and kernel.window.smooth:
-        pays, table_sum = partial(can_interpolate, kernel), partial(interpolated_sum)
+    window = kernel.window
+    has_tables = (sample.d == 1 and window.resolution) or (sample.d == 2 and window.smooth)
+
+    def table_pays(points: Array, samples: int) -> bool:
+        if sample.d == 1:
+            return lattice_pays(kernel, np.ptp(points), len(points), samples)
+        return can_interpolate(kernel, points, samples)
+
     sums = np.zeros(len(x))
     if cumulative:  # whole bumps lie to the left of a point's reach
         sample = sample.sorted()
         sums = sample.mass_before[within(sample.values[:, 0], x[:, 0], kernel.reach)[0]]
-    for points, rows in patches(x, sample, kernel.reach, pays):
+    for points, rows in patches(x, sample, kernel.reach, table_pays if has_tables else None):
         near = sample.rows(rows)
-        if pays and pays(x[points], near.n):
-            sums[points], error = table_sum(kernel, x[points], near)
+        if has_tables and table_pays(x[points], near.n):
+            if sample.d == 1:
+                sums[points], error = lattice_sum(kernel, x[points], near, cumulative)
+            else:
+                sums[points], error = interpolated_sum(kernel, x[points], near)
             noise[points] += error
         elif cumulative:
             sums[points] = direct_sum(kernel.areas, x[points], near)
