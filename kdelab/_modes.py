@@ -84,13 +84,14 @@ def _in_space(kernel: Kernel, sample: Sample) -> Array:
     coarse, starts = cell_means(sample, _COARSE_CELL), cell_means(sample, 1)
     count = min(max(int(_CLIMBING_TERMS / coarse.n), _FEWEST_STARTS), starts.n)
     x = starts.values[rng.choice(starts.n, count, replace=False, p=starts.masses)]
-    x = _climb(kernel, x + rng.normal(0, _NUDGE, x.shape), coarse, _ROUGHLY_SETTLED)
-    return _one_for_each_top(kernel, _climb(kernel, x, sample, _SETTLED), sample)
+    x = _climb(kernel, x + rng.normal(0, _NUDGE, x.shape), coarse, rough=True)
+    return _one_for_each_top(kernel, _climb(kernel, x, sample, rough=False), sample)
 
 
-def _climb(kernel: Kernel, x: Array, sample: Sample, tolerance: float) -> Array:
+def _climb(kernel: Kernel, x: Array, sample: Sample, rough: bool) -> Array:
     """Mean shift, with each step lengthened by the secant rule of Barzilai and Borwein."""
-    arrived, steps, stretch = [], mean_shift(kernel, x, sample)[1], np.ones(len(x))
+    tolerance = _ROUGHLY_SETTLED if rough else _SETTLED
+    arrived, steps, stretch = [], mean_shift(kernel, x, sample, rough)[1], np.ones(len(x))
     for _ in range(_MOST_STEPS):
         sizes = np.linalg.norm(steps, axis=1)
         moving = (np.abs(steps) > tolerance + np.spacing(np.abs(x))).any(axis=1)
@@ -100,7 +101,7 @@ def _climb(kernel: Kernel, x: Array, sample: Sample, tolerance: float) -> Array:
         x, before = x[go] + leaps, steps[go]
         if not len(x):
             break
-        steps = mean_shift(kernel, x, sample)[1]
+        steps = mean_shift(kernel, x, sample, rough)[1]
         bends = np.vecdot(leaps, before - steps)
         stretch = np.divide(
             np.vecdot(leaps, leaps), bends, np.full(len(x), np.inf), where=bends > 0

@@ -71,16 +71,16 @@ class Kernel:
         """The area under each sample's bump to the left of x, in one dimension."""
         return self.window.cdf((x[..., 0] - samples[..., 0]) / self.h[0])
 
-    def single_precision_sum(self, x: Array, sample: Sample) -> Array:
-        """The sum to four digits, where single precision pays; elsewhere to all."""
+    def rough_sum(self, x: Array, sample: Sample, factors: Array | None = None) -> Array:
+        """`direct_sum` to four digits, where single precision pays; elsewhere to all."""
         if not (self.window.smooth and 1 < len(self.h) <= _MOST_SINGLE_AXES):
-            return direct_sum(self.heights, x, sample)
+            return direct_sum(self.heights, x, sample, factors)
 
         def heights(x: Array, samples: Array) -> Array:
             return exp_of_shares(self._parabola(x, samples, single=True))
 
-        sums = direct_sum(heights, x, sample)
-        return np.where(sums < 10 * math.exp(_LEAST_SINGLE_EXPONENT), 0, sums)
+        sums = direct_sum(heights, x, sample, factors)
+        return np.where(np.abs(sums) < 10 * math.exp(_LEAST_SINGLE_EXPONENT), 0, sums)
 
     @cached_property
     def _peak_and_scales(self) -> tuple[float, Array]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -60,16 +61,19 @@ def patches(
             pending += [(half, rows) for half in np.split(points[order], [len(points) // 2])]
 
 
-def mean_shift(kernel: Kernel, x: Array, sample: Sample) -> tuple[Array, Array]:
+def mean_shift(
+    kernel: Kernel, x: Array, sample: Sample, rough: bool = False
+) -> tuple[Array, Array]:
     """Σᵢ wᵢ φᵢ at each x, and the step Σᵢ wᵢ φᵢ (xᵢ − x) / Σᵢ wᵢ φᵢ in bandwidths (0 if none)."""
     # A heavy sample is felt from further off, beside a light one.
     contrast = math.log(sample.masses.max() / sample.masses.min())
     radius = math.sqrt(kernel.window.reach**2 + 2 * contrast) * kernel.h
+    add_up = kernel.rough_sum if rough else partial(direct_sum, kernel.heights)
     sums, steps = np.zeros(len(x)), np.zeros(x.shape)
     for points, rows in patches(x, sample, radius):
         near, origin = sample.rows(rows), x[points[0]]
         moments = np.column_stack([np.ones(near.n), (near.values - origin) / kernel.h])
-        totals = direct_sum(kernel.heights, x[points], near, near.masses[:, None] * moments)
+        totals = add_up(x[points], near, near.masses[:, None] * moments)
         sums[points] = totals[:, 0]
         steps[points] = totals[:, 1:] - totals[:, :1] * (x[points] - origin) / kernel.h
     return sums, np.divide(steps, sums[:, None], out=steps, where=sums[:, None] > 0)

@@ -72,7 +72,7 @@ def _patch_by_patch(
         elif cumulative:
             sums[points] = direct_sum(kernel.areas, x[points], near)
         else:
-            sums[points] = kernel.single_precision_sum(x[points], near)
+            sums[points] = kernel.rough_sum(x[points], near)
         if cumulative:
             sums[points] += sample.mass_before[rows[0]]
     return sums, noise

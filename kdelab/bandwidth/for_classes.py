@@ -107,7 +107,7 @@ def best_factor(u: Array, classes: Array, masses: Array) -> float:
 def _shortened(u: Array) -> Array:
     """The rows in single precision, if they are many and that keeps enough digits."""
     is_safe = np.vecdot(u, u).max() < LARGEST_SINGLE_SQUARE
-    return u.astype("f4") if u.size * len(u) > LARGE_JOB and is_safe else u
+    return u.astype("f4", order="C") if u.size * len(u) > LARGE_JOB and is_safe else u
 
 
 def _log_terms(u: Array, classes: Array, masses: Array) -> Iterator[tuple[slice, slice, Array]]:
@@ -115,6 +115,7 @@ def _log_terms(u: Array, classes: Array, masses: Array) -> Iterator[tuple[slice,
     # −‖uᵢ − uⱼ‖²/2 is uᵢ·uⱼ − ‖uⱼ‖²/2 and a constant, so the logarithms are one matrix product.
     left = np.column_stack([u, np.ones(len(u), u.dtype)])
     right = np.vstack([u.T, np.log(masses) - np.vecdot(u, u) / 2], dtype=u.dtype)
+    right = np.ascontiguousarray(right)  # or BLAS would rearrange it for every strip
     for start, stop in pairwise([*run_starts(classes), len(u)]):
         for part in blocks(stop - start, len(u)):
             rows = slice(start + part.start, start + part.stop)
