@@ -1,6 +1,6 @@
 """The default classifier on raw labelled tables: its five-fold accuracy, beside a grid search's.
 
-python benchmarks/classifier_study.py ["kept aside" | tuning]
+python benchmarks/classifier_study.py ["kept aside" | further | tuning]
 
 Both rivals standardise the columns and search 20 bandwidths of scikit-learn's KernelDensity by
 five-fold cross-validation: one for each class by likelihood, or one for all by accuracy.

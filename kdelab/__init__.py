@@ -8,16 +8,16 @@ array([0.3, 0.1])
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import windows
+from . import bandwidth, bayes, datasets, theory, windows
+from .classify import BayesClassifier
+from .knn import KNN
+from .parzen import Parzen
+from .theory.truths import NormalMixture, marron_wand
 from .windows import Window
 
 if TYPE_CHECKING:
-    from . import bandwidth, bayes, datasets, plot, theory
-    from .classify import BayesClassifier
-    from .knn import KNN
-    from .parzen import Parzen
+    from . import plot
     from .teaching import ask, explore
-    from .theory.truths import NormalMixture, marron_wand
 
 __version__ = "0.2.0"
 
@@ -38,24 +38,13 @@ __all__ = [
     "windows",
 ]
 
-_MODULE_OF = {
-    "BayesClassifier": "classify",
-    "KNN": "knn",
-    "NormalMixture": "theory.truths",
-    "Parzen": "parzen",
-    "ask": "teaching",
-    "explore": "teaching",
-    "marron_wand": "theory.truths",
-}
-
 
 def __getattr__(name: str) -> Any:
-    """Load each part on first use, so that `import kdelab` is quick and needs no matplotlib."""
-    if name in _MODULE_OF:
-        globals()[name] = getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)
-        return globals()[name]
-    if name in __all__:
-        return import_module(f".{name}", __name__)
+    """Load what draws on first use, since matplotlib is slow to import."""
+    if name == "plot":
+        return import_module(".plot", __name__)
+    if name in ("ask", "explore"):
+        return getattr(import_module(".teaching", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

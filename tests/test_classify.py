@@ -405,6 +405,26 @@ def test_the_default_sees_a_fine_pattern():
     assert np.mean(kl.BayesClassifier.from_samples(X[:500], y[:500]).predict(X) == y) > 0.99
 
 
+@pytest.mark.parametrize("gap", [0.02, 0.1, 1])
+def test_the_best_factor_is_that_of_counting_mistakes(gap):
+    rng = np.random.default_rng(4)
+    y = np.repeat([0, 1], 60)
+    X = rng.normal(np.repeat(rng.normal(size=(60, 2)), 2, axis=0), gap)  # twins share a label
+
+    def is_right(factor):
+        fit = kl.BayesClassifier({j: kl.Parzen(X[y == j], factor) for j in (0, 1)})
+        logs = np.array([fit.densities[j].logpdf(X) + np.log(60) for j in (0, 1)])
+        for j in (0, 1):
+            logs[j, y == j] = fit.densities[j].loo_logpdf() + np.log(59)
+        return (logs.argmax(axis=0) == y).astype(int)
+
+    saved = np.array([is_right(factor) - is_right(1) for factor in for_classes.FACTORS])
+    gains = saved.sum(axis=1) - np.sqrt(np.count_nonzero(saved, axis=1))
+    chosen = for_classes.best_factor(X, y, np.full(120, 1 / 120))
+    assert chosen == for_classes.FACTORS[gains.argmax()]
+    assert gap == 1 or chosen < 1
+
+
 def test_copies_row_order_and_units_do_not_move_the_default():
     X, y = pooled(classes(3))
     order = np.random.default_rng(3).permutation(np.repeat(np.arange(len(y)), 3))

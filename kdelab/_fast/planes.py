@@ -16,10 +16,21 @@ from .._types import Array, Indices
 from ..windows import Window
 from .direct import Kernel
 
+_MOST_TERMS = 1e10  # in one call for scores: under a minute
 _LEAST_ROWS = 16  # in a block, so that its squared distances are one matrix product
 _FARTHEST = 64  # of the widest width: all longer distances share the last cell
 _NEGLIGIBLE = 1e-50  # products of smaller heights underflow, which is slow
 _PROBES = 500  # rows that show where in a cell its distances lie
+
+
+def exact_scores(sample: Sample, widths: Array, window: Window) -> Array:
+    """CV(h) for each row of widths."""
+    if (terms := widths.size * sample.n**2) > _MOST_TERMS:
+        raise ValueError(
+            f"In {sample.d} dimensions each score visits every pair of rows: {terms:.0e} terms, "
+            f"past the limit of {_MOST_TERMS:.0e}. Score fewer widths, or a subset of the rows."
+        )
+    return np.array([score_times_volume(sample, h, window) / h.prod() for h in widths])
 
 
 @np.errstate(over="ignore")  # a distance may be infinitely many widths

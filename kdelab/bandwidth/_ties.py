@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._fast.pairs import PairTables
-from .._groups import run_starts
+from .._groups import equal_rows, run_starts
 from .._sample import Sample
 from .._types import EPS, Array, Indices
 from ..windows import gaussian
@@ -218,7 +218,7 @@ def _without_clump(sample: Sample, radius: float) -> Sample | None:
     """The sample with its sharpest clump levelled to the density beside it, if it has one."""
     x, centres = sample.values[:, 0], _places(sample)
     ends = np.searchsorted(x, centres + radius * np.array([[-2], [-1], [1], [2]]))
-    left, inside, right = np.diff(np.append(0, np.cumsum(sample.masses))[ends], axis=0)
+    left, inside, right = np.diff(sample.mass_before[ends], axis=0)
     beside = 2 * np.maximum(left, right)  # the higher side, so that a jump is no clump
     sure = inside - 2 * beside > SURE * np.sqrt(2 * (inside + beside) / sample.effective_size)
     excess = np.where(sure & (inside > SHARP * beside), inside - beside, 0)
@@ -263,14 +263,10 @@ def distinct_starts(x: Array) -> Indices:
     return np.asarray(starts[np.append(True, np.diff(values) > tolerance)])
 
 
-def tie_labels(sample: Sample) -> Indices:
-    """A number for each row, which it shares with the rows that tie with it in every column."""
-    labels = np.zeros(sample.n, dtype=np.intp)
-    for column in sample.values.T:
-        ordered = np.sort(column)
-        ranks = np.searchsorted(ordered[distinct_starts(ordered)], column, "right")
-        labels = np.unique(labels * (sample.n + 1) + ranks, return_inverse=True)[1]
-    return labels
+def _ranks(column: Array) -> Indices:
+    """A number for each value, which it shares with those that tie with it."""
+    ordered = np.sort(column)
+    return np.searchsorted(ordered[distinct_starts(ordered)], column, "right")
 
 
 def merge_ties(sample: Sample) -> Sample:
@@ -280,9 +276,8 @@ def merge_ties(sample: Sample) -> Sample:
         rows = distinct_starts(sample.values[:, 0])
         masses = np.add.reduceat(sample.masses, rows)
     else:
-        labels = tie_labels(sample)
-        rows = np.unique(labels, return_index=True)[1]
-        masses = np.bincount(labels, sample.masses)
+        rows, groups = equal_rows(np.apply_along_axis(_ranks, 0, sample.values))
+        masses = np.bincount(groups, sample.masses)
     if len(rows) == sample.n:
         return sample
     return replace(sample, values=sample.values[rows], weights=masses, is_sorted=sample.d == 1)

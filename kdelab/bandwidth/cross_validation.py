@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from .._checks import read_positive, read_sample, shaped
 from .._fast.pairs import CellAverage, PairList, PairTables, with_counted_edge
+from .._fast.planes import exact_scores
 from .._sample import Sample
 from .._types import Array, Bounds, Floats, NanPolicy, Period
 from ..windows import Window, gaussian, read_window
 from ._search import minimise, scan
 from ._selector import require_spread, selector
 from ._ties import Untied, unless_misled
-from .multivariate_lscv import lscv_scores, lscv_widths
+from .multivariate_lscv import lscv_widths
 
 MOST_PAIRS = 130_000  # listed one by one: those of 500 samples. More are binned.
 WIDEST = 4  # spans of the data: the best h for two samples is 1.3 spans, and for more it is less
@@ -84,19 +85,26 @@ def lscv_score(
     """
     sample, window = read_sample(data, weights, bounds, nan_policy, period), read_window(window)
     sample = require_spread(sample, window)
-    if sample.d > 1:
-        return lscv_scores(sample, h, window)
-    widths = read_positive(h, "h")
-    return shaped(_scores(sample, window, widths.ravel()), widths.shape)
+    widths, d = read_positive(h, "h"), sample.d
+    if d > 1 and widths.shape[-1:] not in ((), (d,)):
+        raise ValueError(
+            f"The data have {d} dimensions, so h must be one number or have shape (..., {d}), "
+            f"with one width for each axis, not {widths.shape}."
+        )
+    stack = widths[..., None] if d == 1 else widths * np.ones(d)  # (..., d)
+    return shaped(_scores(sample, window, stack.reshape(-1, d)), stack.shape[:-1])
 
 
 def _scores(sample: Sample, window: Window, widths: Array) -> Array:
-    """CV at each width in one dimension, from every pair if they are few, and else from tables."""
+    """CV for each row of widths: from a list of all pairs if they are few, and else from _fast."""
     reach, scores = 2 * window.reach * widths.max(initial=0), np.empty(len(widths))
-    is_small = len(sample.domain.images(np.zeros(0), reach)) * sample.n**2 / 2 <= MOST_PAIRS
+    images = len(sample.domain.images(np.zeros(0), reach))
+    is_small = images * sample.d * sample.n**2 / 2 <= MOST_PAIRS
+    if sample.d > 1 and (window.flat or not is_small):  # the box's edges need care
+        return exact_scores(sample, widths, window)
     source = all_pairs(sample, reach) if is_small else PairTables(sample)
     cells = 64 if window.smooth else 512  # to a width: the score is then good to about 10⁻⁴
-    for k, h in enumerate(widths[:, None]):
+    for k, h in enumerate(widths):
         pairs = source if isinstance(source, PairList) else source.near(h[0], cells, window)
         if window.flat:
             pairs = with_counted_edge(pairs, sample.sorted(), window, h)
@@ -149,4 +157,4 @@ def _best_width(window: Window, untied: Untied) -> float:
         return minimise(score, tables, low, high, window)
     widths, scores = scan(score, tables, low, high, window)
     shortlist = widths[np.argsort(scores)[:SHORTLIST]]
-    return float(shortlist[np.argmin(_scores(tables.sample, window, shortlist))])
+    return float(shortlist[np.argmin(_scores(tables.sample, window, shortlist[:, None]))])

@@ -4,41 +4,20 @@ import math
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
 
-from .._checks import read_positive, shaped
 from .._fast.planes import Axis, plane, score_times_volume
 from .._sample import Sample
-from .._types import Array, Floats
+from .._types import Array
 from ..windows import Window, gaussian
 from ._rows import without_copies
 from .multivariate import Column, ColumnRule
 from .rules import normal_reference, robust_spread
 
 MOST_VALUES = 20_000  # rows × columns: the search takes a time that grows as their square
-MOST_TERMS = 1e10  # in one call for scores: under a minute
 FINEST, WIDEST = 2.0**-50, 2.0**12  # spreads: the map's limits, if the gaps and range allow more
 SLACK = 0.1  # the error of a mapped score, as a share of the variance term
 MISLED = 2  # other columns seldom narrow a width by this factor, but heaps do
 ROUNDS = 4  # at most, of mapping each axis with the next
-
-
-def lscv_scores(sample: Sample, h: ArrayLike, window: Window) -> Floats:
-    """CV(h) for each row of widths."""
-    widths, d = read_positive(h, "h"), sample.d
-    if widths.shape[-1:] not in ((), (d,)):
-        raise ValueError(
-            f"The data have {d} dimensions, so h must be one number or have shape (..., {d}), "
-            f"with one width for each axis, not {widths.shape}."
-        )
-    rows = (widths * np.ones(d)).reshape(-1, d)
-    if (terms := len(rows) * sample.n**2 * d) > MOST_TERMS:
-        raise ValueError(
-            f"In {d} dimensions each score visits every pair of rows: {terms:.0e} terms here, past "
-            f"the limit of {MOST_TERMS:.0e}. Score fewer widths, or a random subset of the rows."
-        )
-    found = [score_times_volume(sample, row, window) / row.prod() for row in rows]
-    return shaped(np.array(found), widths.shape[:-1])
 
 
 def lscv_widths(sample: Sample, window: Window, selector: ColumnRule) -> Array:

@@ -47,6 +47,8 @@ def draw_regions(
     ends = _checks.read_limits(limits, d or (2 if np.shape(limits) == (2, 2) else 1))
     axes = [np.linspace(low, high, NODES[len(ends)]) for low, high in ends]
     nodes = np.stack(np.meshgrid(*axes), axis=-1).squeeze()
+    if not any(hasattr(density, "logpdf") for density in classifier.densities.values()):
+        nodes = nodes.round()  # counts have no probability between the whole numbers
     logs = classifier.predict_log_proba(nodes)
     if logs.shape[:-1] != nodes.shape[: len(ends)]:
         raise ValueError("limits must hold one pair (low, high) for each dimension of the classes.")

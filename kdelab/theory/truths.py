@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize.elementwise import find_root
 
 from .. import _checks
 from .._blocks import in_blocks
@@ -73,6 +72,8 @@ class NormalMixture:
 
     def ppf(self, q: ArrayLike) -> Floats:
         """The x at which `cdf` reaches q."""
+        from scipy.optimize.elementwise import find_root  # slow to import, and rarely needed
+
         levels, shape = _checks.read_levels(q)
 
         def excess(x: Array, q: Array) -> Array:

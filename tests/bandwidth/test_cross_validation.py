@@ -127,7 +127,8 @@ def test_a_window_with_a_peak_on_a_few_unequal_samples(n):
         assert chosen <= least + 1e-4 * abs(least)
 
 
-def test_a_small_job_runs_the_plain_function_and_little_else():
+@pytest.mark.parametrize("data", [[0, 2, 3, 7], [(0, 1), (2, 0), (3, 5), (7, 2)]])
+def test_a_small_job_runs_the_plain_function_and_little_else(data):
     entered = []
 
     def record(frame, event, _):
@@ -137,11 +138,12 @@ def test_a_small_job_runs_the_plain_function_and_little_else():
     before = sys.getprofile()
     sys.setprofile(record)
     try:
-        lscv_score([0, 2, 3, 7], 1.5)
+        lscv_score(data, 1.5)
     finally:
         sys.setprofile(before)
     assert {cv_score.__code__, all_pairs.__code__} <= set(entered)
-    assert len(set(entered)) <= 25, {code.co_name for code in entered}
+    assert not any("_fast" in code.co_filename for code in entered)
+    assert np.ndim(data) > 1 or len(set(entered)) <= 25, {code.co_name for code in entered}
 
 
 def test_the_plain_function_in_several_dimensions():

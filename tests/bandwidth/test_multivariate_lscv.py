@@ -11,6 +11,8 @@ from scipy import integrate, optimize, stats
 from statsmodels.nonparametric.kernel_density import KDEMultivariate
 
 import kdelab as kl
+from kdelab._checks import read_sample
+from kdelab._fast.planes import exact_scores
 from kdelab.bandwidth import auto, lscv, lscv_score, silverman
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::FutureWarning")
@@ -56,6 +58,8 @@ def test_score_is_the_definition(name, weighted):
     others = pdf(u).prod(axis=2) * (1 - np.eye(6))
     expected = w @ convolved(u).prod(axis=2) @ w - 2 * w @ others @ w / (1 - w @ w)
     assert lscv_score(data, h, name, weights=weights) == pytest.approx(expected / h.prod(), 1e-4)
+    fast = exact_scores(read_sample(data, weights), h[None], getattr(kl.windows, name))
+    assert fast == pytest.approx([expected / h.prod()], 1e-4)
 
 
 @pytest.mark.parametrize("shape", ["correlated", "3-D"])

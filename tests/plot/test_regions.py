@@ -45,6 +45,13 @@ def test_on_a_line_the_regions_meet_at_the_threshold():
     np.testing.assert_allclose(spans, [(-4, threshold), (threshold, 6)], atol=0.005)
 
 
+def test_the_regions_of_counts_meet_between_two_whole_numbers():
+    ax = draw({"few": stats.poisson(2), "many": stats.poisson(8)}, limits=(0, 15))
+    spans = [c.get_paths()[0].get_extents().intervalx for c in ax.collections]
+    threshold = np.floor(6 / np.log(4)) + 0.5  # the likelihoods are equal where 4ˣ = e⁶
+    np.testing.assert_allclose(spans, [(0, threshold), (threshold, 15)], atol=0.02)
+
+
 def test_a_class_may_have_no_region():
     same = stats.multivariate_normal([0, 0])
     ax = draw({"a": same, "b": same})
