@@ -12,7 +12,6 @@ from scipy import stats
 from timing import time_python
 
 import kdelab as kl
-from kdelab.bandwidth._selector import SELECTORS
 
 SIZES = (100, 10_000, 100_000)
 rng = np.random.default_rng(0)
@@ -54,7 +53,7 @@ LINE = {
     "pdf, a period": lambda x: kl.Parzen(x, 0.1, period=(0, 5)).pdf(x),
     "level": lambda x: kl.Parzen(x, 0.1).level(0.95),
     "modes": lambda x: kl.Parzen(x, 0.1).modes(),
-    **{name: getattr(kl.bandwidth, name) for name in SELECTORS},
+    **{name: getattr(kl.bandwidth, name) for name in kl.bandwidth.SELECTORS},
     "auto, a period": lambda x: kl.bandwidth.auto(x, period=(0, 5)),
     "lscv, box": lambda x: kl.bandwidth.lscv(x, "box"),
     "lscv, epanechnikov": lambda x: kl.bandwidth.lscv(x, "epanechnikov"),

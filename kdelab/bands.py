@@ -26,7 +26,7 @@ from ._fast import Kernel, density
 from ._images import LINE, Domain
 from ._sample import Sample
 from ._types import Array, Floats
-from .bandwidth._selector import cut_open
+from .bandwidth._arguments import cut_open
 from .bandwidth._ties import FEW, SHARP, SURE, distinct_starts, untie
 from .windows import gaussian, read_window
 

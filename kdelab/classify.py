@@ -36,8 +36,9 @@ def log_posteriors(log_densities: Array, priors: Array) -> Array:
     # A common factor cancels. Take it out first, or a prior would be lost beside a log of −10²⁰.
     log_densities = log_densities - log_densities.max(axis=-1, keepdims=True)
     with np.errstate(divide="ignore"):
-        numerators = np.log(priors) + log_densities
-    return np.asarray(scipy.special.log_softmax(numerators, axis=-1))  # divides by their sum
+        log_numerators = np.log(priors) + log_densities
+    # This subtracts log Σ exp(log_numerators), which divides each numerator by their sum.
+    return np.asarray(scipy.special.log_softmax(log_numerators, axis=-1))
 
 
 def choose(log_posteriors: Array) -> Indices:

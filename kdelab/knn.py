@@ -23,7 +23,7 @@ def kth_distance(x: Array, samples: Array, k: int) -> Array:
 
 
 def log_density(radius: Array, k: int, n: int, d: int) -> Array:
-    """The neighbour estimate of chapter 10, p̂(x) = k/(NV), as a logarithm.
+    """The neighbour estimate of chapter 10, p̂(x) = k/(NV), as log(k/N) − log V.
 
     V = π^(d/2) r^d / Γ(d/2 + 1) is the volume of the ball of that radius.
     """

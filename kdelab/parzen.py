@@ -25,11 +25,10 @@ from ._quantiles import quantiles
 from ._sample import Sample
 from ._types import Array, Bounds, Floats, Indices, NanPolicy, Period, RandomState
 from .bands import confidence_band
+from .bandwidth import SELECTORS
 from .bandwidth._rows import has_copies
-from .bandwidth._selector import SELECTORS, require_spread
 from .bandwidth._ties import merge_ties
-from .bandwidth.auto import univariate_auto
-from .bandwidth.multivariate import LikelihoodSearch
+from .bandwidth.auto import multivariate_search
 from .windows import Window, edges, read_window
 
 if TYPE_CHECKING:
@@ -447,20 +446,15 @@ def _read_bandwidth(
 ) -> tuple[Array, Array | None]:
     """The widths and the correlation matrix, each as it was given or else chosen from the data."""
     if isinstance(h, str) and h not in SELECTORS:
-        raise ValueError(f"h must be a number or one of {', '.join(sorted(SELECTORS))}, not {h!r}.")
-    if isinstance(correlation, str) and correlation != "auto":
-        raise ValueError(f'correlation must be "auto" or a matrix, not {correlation!r}.')
-    widths = matrix = None
+        raise ValueError(f"h must be a number or one of {', '.join(SELECTORS)}, not {h!r}.")
+    widths = None  # "auto" has to wait for the correlation
     if not isinstance(h, str):
         widths = _checks.read_widths(h, sample.layout)
-    elif h != "auto" or correlation is None:  # else "auto" has to wait for the correlation
-        chosen = SELECTORS[h](require_spread(sample, window), window)
-        widths = _checks.read_widths(chosen, sample.layout)
-    if correlation is not None and not isinstance(correlation, str):
-        matrix = read_correlation(correlation, sample.layout)
-    if widths is not None and not isinstance(correlation, str):
-        return widths, matrix
-    search = LikelihoodSearch(require_spread(sample, window), univariate_auto)
-    if matrix is None:
-        return search.widths_and_correlation(widths)
-    return search.widths(matrix), matrix
+    elif h != "auto" or correlation is None:
+        widths = _checks.read_widths(SELECTORS[h](sample, window), sample.layout)
+    if isinstance(correlation, str):
+        if correlation != "auto":
+            raise ValueError(f'correlation must be "auto" or a matrix, not {correlation!r}.')
+        return multivariate_search(sample).widths_and_correlation(widths)
+    matrix = None if correlation is None else read_correlation(correlation, sample.layout)
+    return multivariate_search(sample).widths(matrix) if widths is None else widths, matrix

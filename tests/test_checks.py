@@ -100,7 +100,7 @@ def test_the_callers_arrays_are_neither_changed_nor_kept():
         ({"h": np.nan}, "positive"),
         ({"h": None}, "positive"),
         ({"h": [1, 2]}, "one number"),
-        ({"h": "botev"}, "auto, likelihood_cv, lscv"),
+        ({"h": "botev"}, "auto, lscv"),
         ({"h": np.ones(1000)}, r"^h must be one number.{,99}$"),
         ({"window": "tophat"}, "box, gaussian"),
         ({"window": np.cos}, r"kl\.Window"),

@@ -5,7 +5,7 @@ import pytest
 from formulas import WINDOWS
 
 import kdelab as kl
-from kdelab.bandwidth._selector import SELECTORS
+from kdelab.bandwidth import SELECTORS
 
 
 @pytest.mark.parametrize("selector", SELECTORS)

@@ -8,12 +8,12 @@ import scipy
 from .._blocks import BLOCK, blocks, check_work
 from .._groups import equal_rows
 from .._sample import Sample
-from .._types import Array
+from .._types import Array, Indices
 
 # Rows are scaled by a power of 2, which is exact, so that the largest is near 2⁴⁴⁰. The squares of
 # all distances up to `_FARTHEST` are then floats.
 _LARGEST_EXPONENT, _FARTHEST = 440, 2.0**495
-_NEIGHBOUR_COST = 100  # terms, in the time that a tree takes to keep one more neighbour
+_NEIGHBOUR_COST, _SELECTION_COST = 100, 5  # terms, for each neighbour in a tree or row in a scan
 
 
 def radii_on_line(points: Array, sample: Sample, k: int) -> Array:
@@ -48,12 +48,27 @@ class Tree:
         near = np.flatnonzero((np.abs(scaled) < _FARTHEST).all(axis=1))
         rows, d = self.tree.data.shape
         enough = int(np.searchsorted(self.least_held, k)) + 1
-        visited = min(4 * 2**d * enough, rows)  # roughly: in many dimensions a tree spares none
-        cost = _NEIGHBOUR_COST * enough + d * visited
+        # Rough costs for one point. The tree loses its lead when k or d is large.
+        visited = min(4 * 2**d * enough, 2 * rows)
+        by_tree, by_scan = _NEIGHBOUR_COST * enough + d * visited, (d + _SELECTION_COST) * rows
+        search, cost = (self._ask_tree, by_tree) if by_tree < by_scan else (self._scan, by_scan)
         check_work(len(near) * cost)
         for part in blocks(len(near), cost, 64 * BLOCK):
-            distances, index = self.tree.query(scaled[near[part]], range(1, enough + 1))
+            distances, index = search(scaled[near[part]], enough)
             holds_k = self.counts[index].cumsum(axis=1) >= k
             kth = np.where(holds_k, distances, np.inf).min(axis=1)
             radii[near[part]] = np.ldexp(kth, -self.exponent)
         return np.asarray(radii[groups])
+
+    def _ask_tree(self, points: Array, count: int) -> tuple[Array, Indices]:
+        """The distances to so many nearest rows, in order, and which rows they are."""
+        distances, index = self.tree.query(points, range(1, count + 1))
+        return np.asarray(distances), np.asarray(index)
+
+    def _scan(self, points: Array, count: int) -> tuple[Array, Indices]:
+        """The same, by measuring every distance."""
+        distances = scipy.spatial.distance.cdist(points, self.tree.data)
+        each = np.arange(len(points))[:, None]
+        index = distances.argpartition(count - 1)[:, :count]
+        index = index[each, distances[each, index].argsort()]
+        return distances[each, index], index

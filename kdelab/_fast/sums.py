@@ -57,10 +57,8 @@ def _patch_by_patch(
             return lattice_pays(kernel, np.ptp(points), len(points), samples)
         return can_interpolate(kernel, points, samples)
 
-    sums = np.zeros(len(x))
-    if cumulative:  # whole bumps lie to the left of a point's reach
-        sample = sample.sorted()
-        sums = sample.mass_before[within(sample.values[:, 0], x[:, 0], kernel.reach)[0]]
+    sample = sample.sorted() if cumulative else sample
+    sums, passed = np.zeros(len(x)), np.full(len(x), -1)
     for points, rows in patches(x, sample, kernel.reach, table_pays if has_tables else None):
         near = sample.rows(rows)
         if has_tables and table_pays(x[points], near.n):
@@ -73,6 +71,8 @@ def _patch_by_patch(
             sums[points] = direct_sum(kernel.areas, x[points], near)
         else:
             sums[points] = kernel.rough_sum(x[points], near)
-        if cumulative:
-            sums[points] += sample.mass_before[rows[0]]
+        passed[points] = rows[0]
+    if cumulative:  # add the bumps that lie wholly to the left
+        passed[passed < 0] = np.searchsorted(sample.values[:, 0], x[passed < 0, 0])
+        sums += sample.mass_before[passed]
     return sums, noise

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,11 @@ _SLACK = 0.05  # the error of a scanned score, as a share of its variance term
 _MOST_RIVALS = 8
 
 
+class Minimum(NamedTuple):
+    score: float  # first, so that `min` finds the deepest
+    h: float
+
+
 def local_minima(scores: Array) -> Indices:
     """The inner points that are lower than their neighbours, deepest first."""
     inner = scores[1:-1]
@@ -29,10 +35,8 @@ def local_minima(scores: Array) -> Indices:
     return minima[np.argsort(scores[minima], kind="stable")]
 
 
-def refine(
-    score: Function, low: float, high: float, points: int = 11
-) -> tuple[float, float] | None:
-    """(score, h) at the deepest minimum strictly between low and high, if there is one."""
+def refine(score: Function, low: float, high: float, points: int = 11) -> Minimum | None:
+    """The deepest minimum strictly between low and high, if there is one."""
     best = None
     while high / low > _CLOSE or best is None:
         widths = low * (high / low) ** np.linspace(0, 1, points)
@@ -43,7 +47,7 @@ def refine(
         left, middle, right = scores[minima[0] - 1 : minima[0] + 2]
         low, h, high = widths[minima[0] - 1 : minima[0] + 2]
         vertex = (left - right) / (2 * (left - 2 * middle + right))  # of a parabola in log h
-        best = float(middle), float(h * math.exp(vertex * math.log(high / h)))
+        best = Minimum(float(middle), float(h * math.exp(vertex * math.log(high / h))))
     return best
 
 
@@ -80,5 +84,5 @@ def minimise(
     for h, rough_score in zip(widths[rivals], scores[rivals], strict=True):
         pairs = tables.near(h / _BRACKET, 32 if window.smooth else 256, window)
         best = refine(partial(score, pairs), h / _BRACKET, h * _BRACKET)
-        found.append(best or (rough_score, h))
-    return float(np.clip(min(found)[1], low, high)) if found else low
+        found.append(best or Minimum(rough_score, h))
+    return float(np.clip(min(found).h, low, high)) if found else low

@@ -12,8 +12,8 @@ from .._fast.planes import exact_scores
 from .._sample import Sample
 from .._types import Array, Bounds, Floats, NanPolicy, Period
 from ..windows import Window, gaussian, read_window
+from ._arguments import require_spread
 from ._search import minimise, scan
-from ._selector import require_spread, selector
 from ._ties import Untied, unless_misled
 from .multivariate_lscv import lscv_widths
 
@@ -30,15 +30,15 @@ def cv_score(pairs: PairList, window: Window, h: Array) -> Array:
 
         CV(h) = 1/(N²V) ΣᵢΣⱼ φ̄((xᵢ − xⱼ)/h) − 2/(N(N − 1)V) Σᵢ Σ_{j≠i} φ((xᵢ − xⱼ)/h)
 
-    Each sum is a dot product with the pairs' weights, which are 1/N²: `others` holds those of the
-    pairs with i ≠ j, and `own` those with i = j. h has one bandwidth for each axis, and a stack of
-    them, (..., d), gives a stack of scores.
+    Each sum is a dot product with the pairs' weights. `own` holds 1/N² for each pair with i = j,
+    and `others` 2/N² for each with i < j, which stands for (j, i) too. h has one bandwidth for each
+    axis, and a stack of them, (..., d), gives a stack of scores.
     """
     n, volume = pairs.n, h.prod(axis=-1)
     u = pairs.differences / h[..., None, :]
-    square = window.convolved(u).prod(axis=-1) @ (pairs.others + pairs.own)
+    integral_of_square = window.convolved(u).prod(axis=-1) @ (pairs.others + pairs.own)
     left_out = window(u).prod(axis=-1) @ pairs.others * n / (n - 1)  # 1/N² to 1/(N(N − 1))
-    return np.asarray((square - 2 * left_out) / volume)
+    return np.asarray((integral_of_square - 2 * left_out) / volume)
 
 
 def all_pairs(sample: Sample, reach: float) -> PairList:
@@ -117,8 +117,15 @@ def _table_score(window: Window, pairs: PairList, widths: Array) -> Array:
     return cv_score(pairs, window if window.smooth else CellAverage(window, pairs, h), h)
 
 
-@selector
-def lscv(sample: Sample, window: Window) -> float | Array:
+def lscv(
+    data: ArrayLike,
+    window: str | Window = "gaussian",
+    *,
+    weights: ArrayLike | None = None,
+    bounds: Bounds = None,
+    period: Period = None,
+    nan_policy: NanPolicy = "raise",
+) -> float | Array:
     """The bandwidth at the deepest local minimum of `lscv_score`.
 
     Notes
@@ -141,6 +148,11 @@ def lscv(sample: Sample, window: Window) -> float | Array:
     >>> round(lscv(datasets.faithful()["eruptions"]), 3)
     0.103
     """
+    return _lscv(read_sample(data, weights, bounds, nan_policy, period), read_window(window))
+
+
+def _lscv(sample: Sample, window: Window) -> float | Array:
+    sample = require_spread(sample, window)
     if sample.d > 1:
         return lscv_widths(sample, window, partial(unless_misled, partial(_best_width, gaussian)))
     return unless_misled(partial(_best_width, window), sample)

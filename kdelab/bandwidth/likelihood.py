@@ -4,13 +4,15 @@ import math
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .._checks import read_sample
 from .._fast import Kernel, loo_log_density
 from .._sample import Sample
-from .._types import Array
-from ..windows import Window, gaussian
-from ._search import local_minima, refine
-from ._selector import selector
+from .._types import Array, Bounds, NanPolicy, Period
+from ..windows import Window, gaussian, read_window
+from ._arguments import require_spread
+from ._search import Minimum, local_minima, refine
 from ._ties import Untied, unless_misled
 from .multivariate import LikelihoodSearch
 
@@ -18,8 +20,15 @@ MOST_ROWS = 5000  # in several dimensions: a few seconds
 RATIO = 1.6  # between the widths that are scanned; the likelihood has few and broad maxima
 
 
-@selector
-def likelihood_cv(sample: Sample, window: Window) -> float | Array:
+def likelihood_cv(
+    data: ArrayLike,
+    window: str | Window = "gaussian",
+    *,
+    weights: ArrayLike | None = None,
+    bounds: Bounds = None,
+    period: Period = None,
+    nan_policy: NanPolicy = "raise",
+) -> float | Array:
     """The bandwidth that maximises the leave-one-out likelihood, Σᵢ log p̂₋ᵢ(xᵢ).
 
     It is found, to about 1%, for the Gaussian window and converted to the one asked for. A single
@@ -32,6 +41,12 @@ def likelihood_cv(sample: Sample, window: Window) -> float | Array:
     >>> round(likelihood_cv([0, 1]), 3)
     1.0
     """
+    sample = read_sample(data, weights, bounds, nan_policy, period)
+    return _likelihood_cv(sample, read_window(window))
+
+
+def _likelihood_cv(sample: Sample, window: Window) -> float | Array:
+    sample = require_spread(sample, window)
     univariate = partial(unless_misled, _best_width)
     if sample.d == 1:
         return window.equivalent_width(univariate(sample))
@@ -64,5 +79,5 @@ def _best_width(untied: Untied) -> float:
     scores = loss(widths)
     found = [refine(loss, widths[k - 1], widths[k + 1], 7) for k in local_minima(scores)[:3]]
     if scores[-1] < scores[-2]:
-        found.append((scores[-1], high))
-    return min(filter(None, found), default=(0, low))[1]
+        found.append(Minimum(scores[-1], high))
+    return min(filter(None, found), default=Minimum(0, low)).h

@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
+from .._checks import read_sample
 from .._fast.pairs import PairTables
 from .._sample import Sample
-from .._types import Array
-from ..windows import Window, gaussian
-from ._selector import selector
+from .._types import Array, Bounds, NanPolicy, Period
+from ..windows import Window, gaussian, read_window
+from ._arguments import require_spread
 from ._ties import Untied, unless_misled
 from .rules import robust_spread
 
@@ -20,8 +22,15 @@ STRIDE = 1.5  # of the search for a change of sign
 LEAST_ROUGHNESS = 1e-30  # the estimate is positive but for rounding
 
 
-@selector
-def sheather_jones(sample: Sample, window: Window) -> float:
+def sheather_jones(
+    data: ArrayLike,
+    window: str | Window = "gaussian",
+    *,
+    weights: ArrayLike | None = None,
+    bounds: Bounds = None,
+    period: Period = None,
+    nan_policy: NanPolicy = "raise",
+) -> float:
     """Sheather and Jones's (1991) solve-the-equation bandwidth, as R's ``bw.SJ``.
 
     It solves h = (R(φ) / (N R̂(p″)))^(1/5), where R̂(p″) is estimated with a pilot bandwidth that
@@ -34,6 +43,12 @@ def sheather_jones(sample: Sample, window: Window) -> float:
     >>> round(sheather_jones(datasets.faithful()["eruptions"]), 3)
     0.14
     """
+    sample = read_sample(data, weights, bounds, nan_policy, period)
+    return _sheather_jones(sample, read_window(window))
+
+
+def _sheather_jones(sample: Sample, window: Window) -> float:
+    sample = require_spread(sample, window)
     if sample.d > 1:
         raise ValueError(
             f"sheather_jones has no form for {sample.d} dimensions. Use auto, lscv or silverman."

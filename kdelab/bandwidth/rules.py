@@ -3,30 +3,45 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .._checks import read_sample
 from .._sample import Sample
-from .._types import EPS, Array
-from ..windows import Window
-from ._selector import selector
+from .._types import EPS, Array, Bounds, NanPolicy, Period
+from ..windows import Window, read_window
+from ._arguments import require_spread
 
 ARITHMETIC = 1e-12  # of the data's range: what thousands of rounding errors can add up to
 NORMAL_IQR = 1.349  # in standard deviations; Silverman rounds it down to 1.34
 
 
-@selector
-def silverman(sample: Sample, window: Window) -> float | Array:
+def silverman(
+    data: ArrayLike,
+    window: str | Window = "gaussian",
+    *,
+    weights: ArrayLike | None = None,
+    bounds: Bounds = None,
+    period: Period = None,
+    nan_policy: NanPolicy = "raise",
+) -> float | Array:
     """Silverman's rule of thumb, h = 0.9 min(s, IQR/1.34) N^(−1/5), as R's ``bw.nrd0``.
 
     Here s is the standard deviation, which stands alone if the IQR is zero. In d > 1 dimensions
     it is the normal-reference rule, hₖ = (4/((d + 2)N))^(1/(d+4)) sₖ. It is quick, and too wide
     for data with several modes. Bounds do not enter the formula. A circle is cut open where that
-    makes s least.
+    makes s least. The formula is for the Gaussian window: for any other, h is rescaled so that it
+    smooths as much.
 
     Examples
     --------
     >>> round(silverman([1, 2, 3, 4, 10]), 4)
     0.9736
     """
+    return _silverman(read_sample(data, weights, bounds, nan_policy, period), read_window(window))
+
+
+def _silverman(sample: Sample, window: Window) -> float | Array:
+    sample = require_spread(sample, window)
     n = sample.effective_size  # N, if there are no weights
     if sample.d == 1:
         h = 0.9 * robust_spread(sample, normal_iqr=1.34) * n ** (-1 / 5)
@@ -35,8 +50,15 @@ def silverman(sample: Sample, window: Window) -> float | Array:
     return window.equivalent_width(widths, sample.d)
 
 
-@selector
-def scott(sample: Sample, window: Window) -> float | Array:
+def scott(
+    data: ArrayLike,
+    window: str | Window = "gaussian",
+    *,
+    weights: ArrayLike | None = None,
+    bounds: Bounds = None,
+    period: Period = None,
+    nan_policy: NanPolicy = "raise",
+) -> float | Array:
     """Scott's rule, hₖ = sₖ N^(−1/(d+4)), where sₖ is the standard deviation along axis k.
 
     In one dimension this is exactly the default of SciPy's ``gaussian_kde``, with or without
@@ -49,13 +71,18 @@ def scott(sample: Sample, window: Window) -> float | Array:
     >>> round(scott([1, 2, 3, 4, 10]), 4)
     2.5625
     """
+    return _scott(read_sample(data, weights, bounds, nan_policy, period), read_window(window))
+
+
+def _scott(sample: Sample, window: Window) -> float | Array:
+    sample = require_spread(sample, window)
     widths: Array = standard_deviations(sample) * sample.effective_size ** (-1 / (sample.d + 4))
     h = window.equivalent_width(widths, sample.d)
     return float(h[0]) if sample.d == 1 else h
 
 
 def normal_reference(n: float, d: int = 1) -> float:
-    """The Gaussian width, in standard deviations, with the least AMISE on normal data."""
+    """The Gaussian width, in standard deviations, that is best for large normal samples."""
     return float((4 / ((d + 2) * n)) ** (1 / (d + 4)))
 
 

@@ -6,8 +6,7 @@ import pytest
 from formulas import deepest_minimum
 
 import kdelab as kl
-from kdelab.bandwidth import likelihood_cv, lscv, lscv_score, sheather_jones, silverman
-from kdelab.bandwidth._selector import SELECTORS
+from kdelab.bandwidth import SELECTORS, likelihood_cv, lscv, lscv_score, sheather_jones, silverman
 
 every_selector = pytest.mark.parametrize("selector", [getattr(kl.bandwidth, s) for s in SELECTORS])
 

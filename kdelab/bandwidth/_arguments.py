@@ -1,56 +1,11 @@
-"""What every selector shares: its public signature, and the checks on its data."""
-
-from collections.abc import Callable
-from typing import Protocol
+"""What every selector needs first: data that have a spread."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._checks import read_sample
 from .._images import Domain
 from .._sample import Sample
-from .._types import EPS, Array, Bounds, NanPolicy, Period
+from .._types import EPS
 from ..windows import Window, read_window
-
-Rule = Callable[[Sample, Window], float | Array]
-
-SELECTORS: dict[str, Rule] = {}  # by name, for `Parzen`, which has checked its data already
-
-
-class Selector(Protocol):
-    """The signature of a selector, for editors and type checkers."""
-
-    def __call__(
-        self,
-        data: ArrayLike,
-        window: str | Window = "gaussian",
-        *,
-        weights: ArrayLike | None = None,
-        bounds: Bounds = None,
-        period: Period = None,
-        nan_policy: NanPolicy = "raise",
-    ) -> float | Array: ...
-
-
-def selector(rule: Rule) -> Selector:
-    """Turn a rule for a checked sample into the public function, which takes a user's data."""
-
-    def select(
-        data: ArrayLike,
-        window: str | Window = "gaussian",
-        *,
-        weights: ArrayLike | None = None,
-        bounds: Bounds = None,
-        period: Period = None,
-        nan_policy: NanPolicy = "raise",
-    ) -> float | Array:
-        sample, window = read_sample(data, weights, bounds, nan_policy, period), read_window(window)
-        return rule(require_spread(sample, window), window)
-
-    for name in ("__name__", "__qualname__", "__module__", "__doc__"):
-        setattr(select, name, getattr(rule, name))  # not `wraps`: `help` must show this signature
-    SELECTORS[rule.__name__] = rule
-    return select
 
 
 def require_spread(sample: Sample, window: Window) -> Sample:
