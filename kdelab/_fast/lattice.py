@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
 from .._blocks import BLOCK, blocks
 from .._sample import Sample
@@ -12,7 +11,9 @@ from .._types import Array, Indices
 from ..windows import Window
 from .direct import Kernel
 
-_ROUNDER = 2**52  # adding it to a float leaves the nearest whole number in the low bits
+_ROUNDER = 1.5 * 2**52  # adding it to a float leaves the nearest whole number in the low bits
+_FARTHEST_CELL = 2**46  # from zero: a float then places a sample to a hundredth of a cell
+_MOST_SINGLE_COUNT = 2**24  # single precision counts exactly up to here, and is quicker
 _FFT_NOISE = 1e-14  # of the peak
 # The share of the peak down to which a lattice keeps its relative accuracy. A window that ends has
 # a corner there, which binning blurs.
@@ -46,28 +47,31 @@ def linear_bins(sample: Sample, step: Array) -> Array:
 
 def line_bins(sample: Sample, step: float) -> Array:
     """Linear bins from the least sample on. Very many are first counted into finer cells."""
-    values, ((low,), (high,)) = sample.values[:, 0], sample.extent
-    size = int((high - low) / step) + 2
-    if sample.weights is not None or not _SUBCELLS * size + BLOCK / 2 < sample.n < 2**31:
+    scale = _SUBCELLS / step
+    low, high = sample.extent[0][0] * scale, sample.extent[1][0] * scale
+    can_count = sample.weights is None and max(-low, high) < _FARTHEST_CELL
+    if not (can_count and high - low + BLOCK / 2 < sample.n):
         return linear_bins(sample, np.array([step]))
-    counts, buffer = np.zeros(size * _SUBCELLS, dtype=np.int32), np.empty(BLOCK)
+    kind = "f4" if sample.n < _MOST_SINGLE_COUNT else "f8"
+    counts = np.zeros((int(high - low) // _SUBCELLS + 2) * _SUBCELLS, kind)
+    first, buffer = (low + _ROUNDER).view(np.int64), np.empty(BLOCK)
     for rows in blocks(sample.n):
-        position = np.subtract(values[rows], low, out=buffer[: rows.stop - rows.start])
-        position *= _SUBCELLS / step
+        position = np.multiply(sample.values[rows, 0], scale, out=buffer[: rows.stop - rows.start])
         position += _ROUNDER  # faster than a cast
         index = position.view(np.int64)
-        index &= _ROUNDER - 1
-        np.add.at(counts, index, np.int32(1))
-    return coarsened(counts, _SUBCELLS)[:size] / sample.n
+        index -= first
+        np.add.at(counts, index, counts.dtype.type(1))
+    return coarsened(counts, _SUBCELLS, start=round(low) - low) / sample.n
 
 
-def coarsened(bins: NDArray[np.number], factor: int) -> Array:
-    """Linear bins on every `factor`-th node of a lattice."""
-    padded = np.zeros((len(bins) // factor + 1) * factor)
-    padded[: len(bins)] = bins
-    upper = np.arange(factor) / factor
-    coarse = np.append(padded.reshape(-1, factor) @ (1 - upper), 0)
-    coarse[1:] += padded.reshape(-1, factor) @ upper
+def coarsened(bins: Array, factor: int, start: float = 0.0) -> Array:
+    """Linear bins on the multiples of `factor`, from bins at start, start + 1, and so on."""
+    if extra := -len(bins) % factor:
+        bins = np.append(bins, np.zeros(extra))
+    cells = bins.reshape(-1, factor)
+    upper = ((start + np.arange(factor)) / factor).astype(bins.dtype)
+    coarse = np.append(cells @ (1 - upper), 0.0)
+    coarse[1:] += cells @ upper
     return coarse
 
 

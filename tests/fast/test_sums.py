@@ -15,7 +15,9 @@ from scipy.spatial.distance import cdist
 
 import kdelab as kl
 from kdelab._fast import direct
+from kdelab._fast.lattice import line_bins
 from kdelab._fast.threads import in_threads
+from kdelab._sample import Sample
 
 
 def queries(rng, data, h, count):
@@ -57,6 +59,15 @@ def test_counting_into_cells(kind, h):
     data = HARD_DATA[kind](rng, 400_000)
     x = queries(rng, data, h, 80)
     assert_contract(kl.Parzen(data, h), kl.Parzen(data, h, exact=True), x)
+
+
+@pytest.mark.parametrize("offset", [0, 0.3, -1e9, 1e10, -1e13])
+def test_counting_keeps_the_mass_and_the_mean_of_the_end_samples(offset):
+    for fraction in np.linspace(0, 1, 13):  # of a cell, at both ends
+        data = np.repeat([offset + fraction / 24, offset + 5 + fraction], 20_000)
+        bins = line_bins(Sample(data[:, None]), step=1)
+        assert bins.sum() == pytest.approx(1)
+        assert bins @ np.arange(len(bins)) == pytest.approx(np.mean(data - data[0]), abs=1 / 47)
 
 
 @pytest.mark.parametrize("window", ["gaussian", "triangular"])
