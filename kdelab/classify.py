@@ -226,11 +226,11 @@ class BayesClassifier:
         """Draw the decision regions and the samples, and in one dimension the posteriors too.
 
         `limits` is (low, high), or in two dimensions one such pair for each axis. By default the
-        figure covers the samples. Returns the Axes.
+        figure covers the samples. A table's columns name the axes. Returns the Axes.
         """
         from .plot.regions import draw_regions
 
-        return draw_regions(self, choose, ax, limits, self._layout.d if self._layout else None)
+        return draw_regions(self, choose, ax, limits, self._layout)
 
 
 def _evaluate(label: Label, density: Density, points: Array, leave_out: bool) -> Array:

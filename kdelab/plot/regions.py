@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from .. import _checks
+from .._labels import Layout
 from .._types import Array, Indices
 from .style import COLORS, CYCLE, TRUTH, Style, as_text, rug
 
@@ -37,9 +38,14 @@ def class_marks(j: int) -> Style:
 
 
 def draw_regions(
-    classifier: Any, choose: Choice, ax: Axes | None, limits: ArrayLike | None, d: int | None
+    classifier: Any,
+    choose: Choice,
+    ax: Axes | None,
+    limits: ArrayLike | None,
+    layout: Layout | None,
 ) -> Axes:
-    """Draw what `BayesClassifier.plot` describes. `d` is None if the densities do not say."""
+    """Draw what `BayesClassifier.plot` describes. `layout` is None if no density gives one."""
+    d, columns = (layout.d, layout.names) if layout else (None, None)
     if d is not None and d > 2:
         raise ValueError(f"plot needs one or two dimensions, not {d}. Choose two columns.")
     if limits is None:
@@ -63,6 +69,8 @@ def draw_regions(
             keys.append(_draw_on_line(ax, j, axes[0], lead, samples, logs))
         else:
             keys.append(_draw_in_plane(ax, j, axes, lead, samples))
+    for axis, column in zip([ax.xaxis, ax.yaxis], columns or (), strict=False):
+        axis.set_label_text(as_text(column))
     names = [as_text(label) for label in classifier.classes]
     ax.legend(keys, names, loc="lower center", bbox_to_anchor=(0.5, 1), **LEGEND)
     return ax

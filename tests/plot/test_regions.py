@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from scipy import stats
@@ -57,6 +58,13 @@ def test_a_class_may_have_no_region():
     ax = draw({"a": same, "b": same})
     assert len(ax.collections) == 1
     assert [text.get_text() for text in ax.get_legend().texts] == ["a", "b"]
+
+
+def test_a_table_names_the_axes():
+    table = pd.DataFrame({"$ in": [0, 1, 5, 6], "$ out": [1, 0, 4, 6]})
+    for X, y_label in [(table, r"\$ out"), (table["$ in"], "posterior probability")]:
+        ax = kl.BayesClassifier.from_samples(X, list("aabb")).plot(Figure().subplots())
+        assert (ax.get_xlabel(), ax.get_ylabel()) == (r"\$ in", y_label)
 
 
 def test_labels_stay_text():
