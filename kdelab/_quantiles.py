@@ -27,7 +27,7 @@ def quantiles(kernel: Kernel, q: Array, sample: Sample, exact: bool) -> Array:
     levels = q[inner]
     # Smoothing moves probability by at most the window's reach, so the data bracket the answer.
     ranks = np.outer([1 - _RANK_SLACK, 1 + _RANK_SLACK], levels)
-    origin, last = values[np.searchsorted(np.cumsum(sample.masses), ranks).clip(max=sample.n - 1)]
+    origin, last = values[np.searchsorted(sample.mass_before[1:], ranks).clip(max=sample.n - 1)]
     reaches = np.where(np.minimum(levels, 1 - levels) < _EXTREME, _EXTREME_REACHES, 1.01)
     margin = domain.length if domain.periodic else reaches * kernel.reach
 

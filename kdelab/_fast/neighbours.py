@@ -44,8 +44,9 @@ class Tree:
     def radii(self, points: Array, k: int) -> Array:
         first, groups = equal_rows(points)
         scaled = np.ldexp(points[first], self.exponent)
-        radii = np.hypot.reduce(points[first], axis=1)  # from beyond `_FARTHEST`, all are at 0
-        near = np.flatnonzero((np.abs(scaled) < _FARTHEST).all(axis=1))
+        is_near = (np.abs(scaled) < _FARTHEST).all(axis=1)
+        radii, near = np.empty(len(first)), np.flatnonzero(is_near)
+        radii[~is_near] = np.hypot.reduce(points[first[~is_near]], axis=1)  # all rows seem at 0
         rows, d = self.tree.data.shape
         enough = int(np.searchsorted(self.least_held, k)) + 1
         # Rough costs for one point. The tree loses its lead when k or d is large.
@@ -67,8 +68,8 @@ class Tree:
 
     def _scan(self, points: Array, count: int) -> tuple[Array, Indices]:
         """The same, by measuring every distance."""
-        distances = scipy.spatial.distance.cdist(points, self.tree.data)
+        squares = scipy.spatial.distance.cdist(points, self.tree.data, "sqeuclidean")
         each = np.arange(len(points))[:, None]
-        index = distances.argpartition(count - 1)[:, :count]
-        index = index[each, distances[each, index].argsort()]
-        return distances[each, index], index
+        index = squares.argpartition(count - 1)[:, :count]
+        index = index[each, squares[each, index].argsort()]
+        return np.sqrt(squares[each, index]), index

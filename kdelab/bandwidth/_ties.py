@@ -238,7 +238,7 @@ def _places(sample: Sample) -> Array:
 
 def _quantiles(sample: Sample, count: int) -> Array:
     """The middles of `count` equal slices of a sorted sample's probability."""
-    middles = np.cumsum(sample.masses) - sample.masses / 2
+    middles = sample.mass_before[1:] - sample.masses / 2
     return np.interp((np.arange(count) + 0.5) / count, middles, sample.values[:, 0])
 
 

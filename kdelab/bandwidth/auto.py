@@ -68,15 +68,14 @@ def auto(
 
 
 def _auto(sample: Sample, window: Window) -> float | Array:
-    sample = require_spread(sample, window)
     if sample.d > 1:
-        return window.equivalent_width(multivariate_search(sample).widths(), sample.d)
-    return float(window.equivalent_width(univariate_auto(sample)))
+        return window.equivalent_width(multivariate_search(sample, window).widths(), sample.d)
+    return float(window.equivalent_width(univariate_auto(require_spread(sample, window))))
 
 
-def multivariate_search(sample: Sample) -> LikelihoodSearch:
+def multivariate_search(sample: Sample, window: Window = gaussian) -> LikelihoodSearch:
     """The four steps in several dimensions. A column with ties gets its floor from the 1-D rule."""
-    return LikelihoodSearch(require_spread(sample, gaussian), for_one_column=univariate_auto)
+    return LikelihoodSearch(require_spread(sample, window), for_one_column=univariate_auto)
 
 
 def univariate_auto(sample: Sample) -> float:

@@ -16,13 +16,7 @@ from .rules import normal_reference, standard_deviations
 
 PRICE = 3  # in log-likelihood, for each squared step of log h away from the normal reference
 DOUBT = 0.01  # added to each posterior, so that a wrong label cannot widen every window
-FACTORS = (
-    1.0,
-    2.0,
-    1 / 2,
-    1 / 4,
-    1 / 8,
-)  # on all the widths: a fine pattern needs a small one
+FACTORS = 1.0, 2.0, 1 / 2, 1 / 4, 1 / 8  # on all the widths: a fine pattern needs a small one
 LARGE_JOB = 2e6  # pairs × columns, from which single precision saves time that one would notice
 LARGEST_SINGLE_SQUARE = 1e4  # of ‖u‖²: single precision then has each term right to 0.1%
 ROUNDING = 1e-15  # a column whose range is no more than this share of its values is constant
